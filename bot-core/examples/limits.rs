@@ -17,7 +17,8 @@ use tunefarm_bot_core::game::{Game, Seat, Seed, Stream};
 use tunefarm_bot_core::games::{bomberman, olymbits, photosynthesis, tron};
 use tunefarm_bot_core::params::Parameters;
 
-const WHOLE_GAMES: i64 = 2;
+/// Whole games go on until there have been this many, and they have taken this long.
+const WHOLE_GAMES: (i64, Duration) = (2, Duration::from_secs(2));
 const POSITIONS: usize = 200;
 /// The turn time of opponents, and of the games that positions are sampled from.
 const QUICK: Clock = Clock::Virtual { turn_ms: 0.1 };
@@ -91,7 +92,9 @@ fn check<B: Bot, Rival: Bot<Game = B::Game>>(options: &Options) -> bool {
         margin_ms: 0.0,
     };
     let mut turns = Turns::default();
-    for (seed, own) in (0..WHOLE_GAMES).map(|game| (Seed(game + 1), Seat(game as usize % 2))) {
+    let until = thread_time() + WHOLE_GAMES.1;
+    for game in (0..).take_while(|&game| game < WHOLE_GAMES.0 || thread_time() < until) {
+        let (seed, own) = (Seed(game + 1), Seat(game as usize % 2));
         let mut bot: B = new_bot(seed, own);
         play::<Rival>(seed, |seat, view| {
             (seat == own).then(|| turns.take(&mut bot, &view, clock))
@@ -126,7 +129,7 @@ fn check<B: Bot, Rival: Bot<Game = B::Game>>(options: &Options) -> bool {
         "{:22} {count:5} turns, {illegal} illegal, longest {longest_ms:.2} ms of {turn_ms}",
         B::NAME
     );
-    if total.as_secs_f64() * 1e3 > 0.1 * turn_ms * game_turns as f64 {
+    if total.as_secs_f64() * 1e3 > 0.05 * turn_ms * game_turns as f64 && work > 0 {
         print!(
             "; a virtual ms takes {:.2} ms",
             total.as_secs_f64() * 1e3 * B::WORK_PER_MS as f64 / work as f64

@@ -3,6 +3,8 @@
 pub mod alphabeta;
 pub mod beam;
 pub mod deepening;
+mod distinct;
 pub mod duct;
 pub mod maxn;
 pub mod packed_beam;
+mod select;

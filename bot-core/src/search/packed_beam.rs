@@ -3,17 +3,16 @@
 //! It keeps the same states as [`super::beam`] would. Repeated states are dropped before they are
 //! evaluated, and no loop has a branch that depends much on the data.
 
-use crate::vector::{Floats, LANES, Words};
-
-/// No state may be this: all are below 2^31.
-const EMPTY: u32 = u32::MAX;
-/// So many slots for each child make it rare that two states want the same one.
-const SLOTS_PER_CHILD: usize = 8;
+use super::distinct::Sieve;
+use super::select::nth_greatest;
+use crate::vector::lists::{Writer, padded, room, vectors};
+use crate::vector::{LANES, Words};
 
 /// One depth of the searched problem.
 pub trait Step<const MOVES: usize> {
     fn children<W: Words>(&self, states: W) -> [W; MOVES];
-    fn worths<W: Words>(&self, children: W) -> Floats<W>;
+    /// Writes the bits of each state's worth, a float.
+    fn evaluate<W: Words>(&self, states: &[[u32; LANES]], worths: &mut [[u32; LANES]]);
 }
 
 /// The distinct states of one depth. Each list has a vector's worth of room beyond its end.
@@ -28,8 +27,8 @@ pub struct PackedBeam {
 /// Working space that any number of beams can share. It only ever grows.
 #[derive(Default)]
 pub struct Scratch {
-    lists: [Vec<u32>; 2],
-    slots: Vec<u32>,
+    lists: [Vec<u32>; 3],
+    sieve: Sieve,
 }
 
 impl PackedBeam {
@@ -50,49 +49,52 @@ impl PackedBeam {
         f32::from_bits(reordered(best as u32))
     }
 
-    /// Keeps the best `width` states, at least one. Of states of equal worth, the greater is better.
+    /// Keeps the best `width` states, and spoils the ranks.
     #[inline(always)]
-    pub fn narrow<W: Words>(&mut self, width: usize, scratch: &mut Scratch) {
+    fn narrow<W: Words>(&mut self, width: usize, scratch: &mut Scratch) {
         if self.len <= width {
             return;
         }
-        let [first, second] = &mut scratch.lists;
-        let (first, second) = (room(first, self.len), room(second, self.len));
-        first[..self.len].copy_from_slice(&self.ranks[..self.len]);
-        let cut = W::splat(nth_greatest::<W>(first, second, self.len, width));
+        let len = self.len;
+        let [first, second, third] = &mut scratch.lists;
+        let mut lists = [room(first, len), room(second, len), room(third, len)];
+        let cut = nth_greatest::<W>(&mut self.ranks, len, width, &mut lists);
 
-        let (mut kept, mut tied) = (0, 0);
-        for at in (0..self.len).step_by(LANES) {
-            let (states, ranks) = (W::load(&self.states[at..]), W::load(&self.ranks[at..]));
-            let above = ranks.exceeds(cut).to_bits() & filled(self.len - at);
-            let level = ranks.equals(cut).to_bits() & filled(self.len - at);
-            ranks.compress(above).store(&mut self.ranks[kept..]);
-            append(&mut self.states, &mut kept, states, above);
-            append(first, &mut tied, states, level);
+        let [first, second, _] = &mut lists;
+        let (mut above, mut tied) = (Writer::new(first), Writer::new(second));
+        let ranks = padded(&mut self.ranks, len, W::splat(i32::MIN as u32));
+        for (ranks, states) in ranks.iter().zip(vectors(&mut self.states, len)) {
+            let (ranks, states) = (W::new(*ranks), W::new(*states));
+            above.push(states, ranks.exceeds(W::splat(cut)).to_bits());
+            tied.push(states, ranks.equals(W::splat(cut)).to_bits());
         }
-        self.states[kept..kept + tied].copy_from_slice(&first[..tied]);
-        self.ranks[kept..width].fill(cut.to_array()[0]);
-        if kept + tied > width {
-            let least = W::splat(nth_greatest::<W>(first, second, tied, width - kept));
-            let end = kept + tied;
-            for at in (kept..end).step_by(LANES) {
-                let states = W::load(&self.states[at..]);
-                let chosen = !least.exceeds(states).to_bits() & filled(end - at);
-                append(&mut self.states, &mut kept, states, chosen);
-            }
+        let (above, tied) = (above.written(), tied.written());
+        self.states[..above].copy_from_slice(&first[..above]);
+        self.ranks[..tied].copy_from_slice(&second[..tied]);
+        let mut least = 0;
+        if above + tied > width {
+            least = nth_greatest::<W>(&mut self.ranks, tied, width - above, &mut lists);
+        }
+        let mut chosen = Writer::new(&mut self.states[above..]);
+        for states in padded(&mut self.ranks, tied, W::splat(u32::MAX)) {
+            let states = W::new(*states);
+            chosen.push(states, !W::splat(least).exceeds(states).to_bits());
         }
         self.len = width;
     }
 
-    /// Replaces the states by their distinct children. Returns the number of all the children.
+    /// Replaces the states by the distinct children of the best `width`, which is at least one.
+    /// Of states of equal worth, the greater is better.
     #[inline(always)]
     pub fn advance<W: Words, const MOVES: usize>(
         &mut self,
+        width: usize,
         step: &impl Step<MOVES>,
         scratch: &mut Scratch,
-    ) -> usize {
+    ) {
+        self.narrow::<W>(width, scratch);
         let count = MOVES * self.len;
-        let children = room(&mut scratch.lists[0], count);
+        let children = room(&mut scratch.lists[0], count + LANES);
         for at in (0..self.len).step_by(LANES) {
             // The unused lanes of the last vector are overwritten by the next move's children.
             let (used, mut end) = (LANES.min(self.len - at), MOVES * at);
@@ -101,99 +103,21 @@ impl PackedBeam {
                 end += used;
             }
         }
-        let states = room(&mut self.states, count);
-        self.len = keep_distinct(&children[..count], states, &mut scratch.slots);
+        let states = room(&mut self.states, count + LANES);
+        self.len = scratch.sieve.sift::<W>(children, count, states);
 
-        let vectors = self.len.div_ceil(LANES);
-        let ranks = room(&mut self.ranks, count).chunks_exact_mut(LANES);
-        for (states, ranks) in states.chunks_exact(LANES).zip(ranks).take(vectors) {
-            let bits = step.worths(W::load(states)).0;
-            (bits ^ W::splat(0).exceeds(bits) >> 1).store(ranks);
+        let ranks = vectors(room(&mut self.ranks, count), self.len);
+        step.evaluate::<W>(vectors(states, self.len), ranks);
+        for ranks in ranks {
+            let bits = W::new(*ranks);
+            *ranks = (bits ^ W::splat(0).exceeds(bits) >> 1).to_array();
         }
-        count
     }
 }
 
 /// Flipping the magnitude of a negative float makes its bits order as it does, and flips them back.
 fn reordered(bits: u32) -> u32 {
     bits ^ (bits as i32 >> 31) as u32 >> 1
-}
-
-#[inline(always)]
-fn room(list: &mut Vec<u32>, len: usize) -> &mut [u32] {
-    if list.len() < len + LANES {
-        list.resize(len + LANES, 0);
-    }
-    list
-}
-
-/// The lanes of a vector that are in use if `left` words remain.
-#[inline(always)]
-fn filled(left: usize) -> u8 {
-    ((1_u32 << left.min(LANES)) - 1) as u8
-}
-
-#[inline(always)]
-fn append<W: Words>(list: &mut [u32], len: &mut usize, words: W, chosen: u8) {
-    words.compress(chosen).store(&mut list[*len..]);
-    *len += chosen.count_ones() as usize;
-}
-
-/// Copies the first of each state to `distinct`, and returns their number.
-#[inline(always)]
-fn keep_distinct(states: &[u32], distinct: &mut [u32], slots: &mut Vec<u32>) -> usize {
-    let size = (SLOTS_PER_CHILD * states.len()).next_power_of_two();
-    slots.clear();
-    slots.resize(size, EMPTY);
-    let (slots, shift) = (&mut slots[..size], u32::BITS - size.ilog2());
-    let mut len = 0;
-    for &state in states {
-        let mut slot = (state.wrapping_mul(0x9E37_79B1) >> shift) as usize;
-        // One test for "neither empty nor this state" is predicted well; either half alone is not.
-        while u64::from(!slots[slot]) * u64::from(slots[slot] ^ state) != 0 {
-            slot = (slot + 1) & (size - 1);
-        }
-        distinct[len] = state;
-        len += usize::from(std::mem::replace(&mut slots[slot], state) == EMPTY);
-    }
-    len
-}
-
-/// The `nth` greatest, from 1, of the first `len` of `words`, by quickselect. Overwrites both lists.
-#[inline(always)]
-fn nth_greatest<'a, W: Words>(
-    mut words: &'a mut [u32],
-    mut spare: &'a mut [u32],
-    mut len: usize,
-    mut nth: usize,
-) -> u32 {
-    while len > LANES {
-        let [a, b, c] = [words[0], words[len / 2], words[len - 1]].map(u32::cast_signed);
-        let middle = a.min(b).max(a.max(b).min(c)) as u32;
-        let (pivot, mut above, mut below) = (W::splat(middle), 0, 0);
-        for at in (0..len).step_by(LANES) {
-            let (vector, used) = (W::load(&words[at..]), filled(len - at));
-            let (greater, less) = (vector.exceeds(pivot), pivot.exceeds(vector));
-            append(spare, &mut above, vector, greater.to_bits() & used);
-            append(words, &mut below, vector, less.to_bits() & used);
-        }
-        if nth <= above {
-            std::mem::swap(&mut words, &mut spare);
-            len = above;
-        } else if nth > len - below {
-            (len, nth) = (below, nth - (len - below));
-        } else {
-            return middle;
-        }
-    }
-    // Of the words that fewer than `nth` exceed, it is the least.
-    let (vector, used, mut least) = (W::load(words), filled(len), i32::MAX);
-    for (lane, word) in vector.to_array().into_iter().enumerate() {
-        let above = (vector.exceeds(W::splat(word)).to_bits() & used).count_ones() as usize;
-        let is_among = (above < nth) & (lane < len);
-        least = least.min(if is_among { word as i32 } else { i32::MAX });
-    }
-    least as u32
 }
 
 #[cfg(test)]
@@ -212,9 +136,17 @@ mod tests {
             [1, 37, 601].map(|add| (states.times(W::splat(5)) + W::splat(add)) & W::splat(0x3FF))
         }
 
-        fn worths<W: Words>(&self, children: W) -> Floats<W> {
-            let mixed = children.times(W::splat(0x2545_F491)) >> 9 & W::splat(self.worth_mask);
-            (mixed - W::splat(self.worth_mask / 2)).to_floats()
+        fn evaluate<W: Words>(&self, states: &[[u32; LANES]], worths: &mut [[u32; LANES]]) {
+            for (states, worths) in states.iter().zip(worths) {
+                *worths = states.map(|state| self.worth(state).to_bits());
+            }
+        }
+    }
+
+    impl Scramble {
+        fn worth(&self, state: u32) -> f32 {
+            let mixed = state.wrapping_mul(0x2545_F491) >> 9 & self.worth_mask;
+            mixed as f32 - (self.worth_mask / 2) as f32
         }
     }
 
@@ -225,15 +157,14 @@ mod tests {
         plain.restart(0, -1.0);
         for _ in 0..10 {
             assert_eq!(packed.best_worth(), plain.best().unwrap().score);
-            let children = plain.advance(3, |&state, children| {
+            plain.narrow(width);
+            plain.advance(3, |&state, children| {
                 for child in step.children(W::splat(state)) {
-                    let worth = f32::from_bits(step.worths(child).0.to_array()[0]);
-                    children.offer(child.to_array()[0], worth);
+                    let child = child.to_array()[0];
+                    children.offer(child, step.worth(child));
                 }
             });
-            assert_eq!(packed.advance::<W, 3>(step, &mut scratch), children);
-            packed.narrow::<W>(width, &mut scratch);
-            plain.narrow(width);
+            packed.advance::<W, 3>(width, step, &mut scratch);
             let mut found = packed.states().to_vec();
             let mut wanted: Vec<u32> = plain.nodes().iter().map(|node| node.state).collect();
             found.sort_unstable();

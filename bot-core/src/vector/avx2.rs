@@ -206,8 +206,7 @@ impl Words for Avx2 {
 
     #[inline(always)]
     fn compress(self, chosen: u8) -> Self {
-        let members = i64::from_le_bytes(MEMBERS[usize::from(chosen)]);
-        let members = registers_only!(_mm256_cvtepu8_epi32(_mm_cvtsi64_si128(members)));
+        let members = Self::widen(MEMBERS[usize::from(chosen)]).0;
         Self(registers_only!(_mm256_permutevar8x32_epi32(
             self.0, members
         )))
@@ -221,11 +220,18 @@ impl Words for Avx2 {
     }
 
     #[inline(always)]
-    fn look_up_floats(self, table: &[f32]) -> Floats<Self> {
+    fn look_up(self, table: &[u32]) -> Self {
         let places = self.at_most(table.len().checked_sub(1));
         // SAFETY: each place lies within the table.
-        let entries = unsafe { _mm256_i32gather_ps::<4>(table.as_ptr(), places) };
-        Floats(Self(cast(entries)))
+        Self(unsafe { _mm256_i32gather_epi32::<4>(table.as_ptr().cast(), places) })
+    }
+
+    #[inline(always)]
+    fn widen(bytes: [u8; LANES]) -> Self {
+        let bytes = i64::from_le_bytes(bytes);
+        Self(registers_only!(_mm256_cvtepu8_epi32(_mm_cvtsi64_si128(
+            bytes
+        ))))
     }
 
     #[inline(always)]
@@ -236,11 +242,5 @@ impl Words for Avx2 {
     #[inline(always)]
     fn nth_bit(set: u64, below: u32) -> u64 {
         registers_only!(_pdep_u64(1_u64.unbounded_shl(below), set))
-    }
-
-    #[inline(always)]
-    fn even_bits(set: u128) -> u64 {
-        const EVEN: u64 = u64::MAX / 3;
-        registers_only!(_pext_u64(set as u64, EVEN) | _pext_u64((set >> 64) as u64, EVEN) << 32)
     }
 }

@@ -9,6 +9,7 @@
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 mod floats;
+pub mod lists;
 mod portable;
 
 use std::marker::PhantomData;
@@ -61,7 +62,9 @@ pub trait Words:
     /// The four bytes from each of these places in `table`, or its last four if there are fewer.
     fn look_up_bytes(self, table: &[u8]) -> Self;
     /// The entries at these places in `table`, or its last.
-    fn look_up_floats(self, table: &[f32]) -> Floats<Self>;
+    fn look_up(self, table: &[u32]) -> Self;
+    /// A byte in each lane.
+    fn widen(bytes: [u8; LANES]) -> Self;
 
     fn to_floats(self) -> Floats<Self>;
     fn float_sum(self, other: Self) -> Self;
@@ -70,12 +73,21 @@ pub trait Words:
 
     /// The bit of `set` that has `below` others of it below it; zero if there is none.
     fn nth_bit(set: u64, below: u32) -> u64;
-    /// Bits 0, 2, 4 and so on, packed together.
-    fn even_bits(set: u128) -> u64;
 
     #[inline(always)]
     fn splat(word: u32) -> Self {
         Self::new([word; LANES])
+    }
+
+    #[inline(always)]
+    fn look_up_floats(self, table: &[f32]) -> Floats<Self> {
+        Floats(self.look_up(wide::bytemuck::cast_slice(table)))
+    }
+
+    /// The number of each lane.
+    #[inline(always)]
+    fn places() -> Self {
+        Self::new([0, 1, 2, 3, 4, 5, 6, 7])
     }
 
     /// The first eight of `words`.

@@ -156,12 +156,17 @@ impl Words for Portable {
     }
 
     #[inline(always)]
-    fn look_up_floats(self, table: &[f32]) -> Floats<Self> {
+    fn look_up(self, table: &[u32]) -> Self {
         let mut lanes = self.to_array();
         for lane in &mut lanes {
-            *lane = table[(*lane as usize).min(table.len() - 1)].to_bits();
+            *lane = table[(*lane as usize).min(table.len() - 1)];
         }
-        Floats(Self::new(lanes))
+        Self::new(lanes)
+    }
+
+    #[inline(always)]
+    fn widen(bytes: [u8; LANES]) -> Self {
+        Self::new(bytes.map(u32::from))
     }
 
     #[inline(always)]
@@ -178,18 +183,5 @@ impl Words for Portable {
     fn nth_bit(set: u64, below: u32) -> u64 {
         let rest = (0..below.min(u64::BITS)).fold(set, |rest, _| rest & rest.wrapping_sub(1));
         rest & rest.wrapping_neg()
-    }
-
-    #[inline(always)]
-    fn even_bits(set: u128) -> u64 {
-        // Groups of one bit are closed up into groups of two, those into groups of four, and so on.
-        let packed = |word: u64| {
-            [1, 2, 4, 8, 16]
-                .into_iter()
-                .fold(word & (u64::MAX / 3), |word, gap| {
-                    (word | word >> gap) & (u64::MAX / ((1 << (2 * gap)) + 1))
-                })
-        };
-        packed(set as u64) | packed((set >> 64) as u64) << 32
     }
 }

@@ -39,6 +39,8 @@ fn check_across_lanes<W: Words>(_: Path<W>, a: Lanes, b: Lanes) {
         x.to_previous_lane().to_array()[..],
         [&a[1..], &[0]].concat()
     );
+    let bytes = a.map(|word| word as u8);
+    assert_eq!(W::widen(bytes).to_array(), bytes.map(u32::from));
     assert_eq!((x & y).is_zero(), (0..LANES).all(|at| a[at] & b[at] == 0));
     let ones = |lanes: Lanes| lanes.map(u32::count_ones).iter().sum::<u32>();
     assert_eq!(W::count_ones([x, y, x]), 2 * ones(a) + ones(b));
@@ -49,13 +51,6 @@ fn check_across_lanes<W: Words>(_: Path<W>, a: Lanes, b: Lanes) {
     assert_eq!(compressed[..greater.len()], greater);
 
     let set = u64::from(a[0]) << 32 | u64::from(a[1]);
-    let wide = u128::from(set) << 64 | u128::from(set.rotate_left(b[1]));
-    assert_eq!(
-        W::even_bits(wide),
-        (0..64)
-            .map(|at| ((wide >> (2 * at) & 1) as u64) << at)
-            .sum()
-    );
     let mut bits = (0..64).map(|at| 1 << at).filter(|bit| set & bit != 0);
     let below = b[0] % 70;
     assert_eq!(

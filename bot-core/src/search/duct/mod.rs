@@ -19,7 +19,7 @@ pub trait Problem {
     fn outcome(&self, state: &Self::State) -> Option<f32>;
     /// Offers a player's actions: at least one.
     fn actions(&self, state: &Self::State, player: usize, offer: impl FnMut(Self::Action));
-    fn after(&self, state: &Self::State, actions: [Self::Action; 2]) -> Self::State;
+    fn play(&self, state: &mut Self::State, actions: [Self::Action; 2]);
     /// The value of a state that has not ended, by a playout or an evaluation. Charges the clock.
     fn estimate(&self, state: &Self::State, rng: &mut Rng, clock: &mut TurnClock) -> f32;
 }
@@ -91,6 +91,7 @@ impl<S: Clone + PartialEq, A: Copy> Duct<S, A> {
 
     /// Searches until the time is up, and returns player 0's most visited action.
     /// There is none if the game has ended at the root.
+    #[inline(always)]
     pub fn search(
         &mut self,
         problem: &impl Problem<State = S, Action = A>,
@@ -125,6 +126,7 @@ impl<S: Clone + PartialEq, A: Copy> Duct<S, A> {
     }
 
     /// Walks down to one new node, or to the game's end, and returns its value.
+    #[inline(always)]
     fn descend(
         &mut self,
         problem: &impl Problem<State = S, Action = A>,
@@ -159,7 +161,8 @@ impl<S: Clone + PartialEq, A: Copy> Duct<S, A> {
                 Some(child) => node = child,
                 None => {
                     let actions = arms.map(|arm| self.pool.arms[arm].action);
-                    let state = problem.after(&self.pool.nodes[node].state, actions);
+                    let mut state = self.pool.nodes[node].state.clone();
+                    problem.play(&mut state, actions);
                     let value = value_of(problem, &state, rng, clock);
                     if self.pool.nodes.len() < MOST_NODES {
                         self.pool.add_child(arms, state);
@@ -172,6 +175,7 @@ impl<S: Clone + PartialEq, A: Copy> Duct<S, A> {
 
     /// Gives each new arm one visit at the worth that `opening` finds for it. With no exploration
     /// term at a node's first visit, each player's best arm is then the one that is opened.
+    #[inline(always)]
     fn rate_arms(
         &mut self,
         node: usize,
@@ -188,7 +192,8 @@ impl<S: Clone + PartialEq, A: Copy> Duct<S, A> {
         self.estimates.clear();
         for row in &self.pool.arms[rows.clone()] {
             for column in &self.pool.arms[columns.clone()] {
-                let child = problem.after(state, [row.action, column.action]);
+                let mut child = state.clone();
+                problem.play(&mut child, [row.action, column.action]);
                 self.estimates.push(value_of(problem, &child, rng, clock));
             }
         }
@@ -203,6 +208,7 @@ impl<S: Clone + PartialEq, A: Copy> Duct<S, A> {
     }
 }
 
+#[inline(always)]
 fn value_of<P: Problem>(
     problem: &P,
     state: &P::State,

@@ -19,8 +19,8 @@ impl Problem for Lock {
         (0..2).for_each(offer);
     }
 
-    fn after(&self, line: &Self::State, actions: [u8; 2]) -> Self::State {
-        [line.as_slice(), &[actions]].concat()
+    fn play(&self, line: &mut Self::State, actions: [u8; 2]) {
+        line.push(actions);
     }
 
     fn estimate(&self, line: &Self::State, _: &mut Rng, _: &mut TurnClock) -> f32 {

@@ -2,9 +2,9 @@
 
 use tinyvec::ArrayVec;
 
-use super::bits::{BOARD, bit, cells, neighbours, step};
+use super::bits::{BOARD, Cells, NONE, bit, cells, neighbours, step};
 use crate::games::bomberman::board::{SIDE, ignites_on};
-use crate::games::bomberman::state::{BLAST_TICKS, FUSE, acting_order};
+use crate::games::bomberman::state::{BLAST_TICKS, FUSE};
 use crate::games::bomberman::{Action, Bomb, Cell, Content, Direction, Pickup, Player, View};
 
 /// More than real games have at once. Further bombs count as metal, and further pickups as nothing.
@@ -13,28 +13,28 @@ const MOST_PICKUPS: usize = 8;
 
 /// A small number for each cell, with one bitboard for each of its bits.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Counters<const BITS: usize>([u128; BITS]);
+pub struct Counters<const BITS: usize>([Cells; BITS]);
 
 impl<const BITS: usize> Counters<BITS> {
     #[inline(always)]
-    pub fn above_zero(&self) -> u128 {
-        self.0.iter().fold(0, |any, plane| any | plane)
+    pub fn above_zero(&self) -> Cells {
+        self.0.iter().fold(NONE, |any, &plane| any | plane)
     }
 
     #[inline(always)]
-    pub fn above_one(&self) -> u128 {
-        self.0[1..].iter().fold(0, |any, plane| any | plane)
+    pub fn above_one(&self) -> Cells {
+        self.0[1..].iter().fold(NONE, |any, &plane| any | plane)
     }
 
     /// The number of one cell.
     #[inline(always)]
-    pub fn get(&self, cell: u128) -> u8 {
+    pub fn get(&self, cell: Cells) -> u8 {
         (0..BITS)
-            .map(|bit| u8::from(self.0[bit] & cell != 0) << bit)
+            .map(|bit| u8::from(self.0[bit] & cell != NONE) << bit)
             .sum()
     }
 
-    fn set(&mut self, cells: u128, value: u16) {
+    fn set(&mut self, cells: Cells, value: u16) {
         for (bit, plane) in self.0.iter_mut().enumerate() {
             *plane = if value >> bit & 1 == 1 {
                 *plane | cells
@@ -46,7 +46,7 @@ impl<const BITS: usize> Counters<BITS> {
 
     /// Takes one from those of `cells` that are above zero.
     #[inline(always)]
-    fn lower(&mut self, cells: u128) {
+    fn lower(&mut self, cells: Cells) {
         let mut borrow = cells & self.above_zero();
         for plane in &mut self.0 {
             (*plane, borrow) = (*plane ^ borrow, borrow & !*plane);
@@ -57,14 +57,14 @@ impl<const BITS: usize> Counters<BITS> {
 /// The viewer is player 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Field {
-    pub metal: u128,
+    pub metal: Cells,
     /// The hit points of wood and ore.
     pub blocks: Counters<2>,
-    pub fire: u128,
+    pub fire: Cells,
     /// The ticks until a blast disappears.
     pub blasts: Counters<4>,
-    pub bomb_cells: u128,
-    pub pickup_cells: u128,
+    pub bomb_cells: Cells,
+    pub pickup_cells: Cells,
     pub bombs: ArrayVec<[Bomb; MOST_BOMBS]>,
     pub pickups: ArrayVec<[(Cell, Pickup, u16); MOST_PICKUPS]>,
     pub players: [Player; 2],
@@ -74,12 +74,12 @@ pub struct Field {
 impl From<&View> for Field {
     fn from(&View { me, ref state }: &View) -> Self {
         let mut field = Self {
-            metal: 0,
-            blocks: Counters([0; 2]),
-            fire: 0,
-            blasts: Counters([0; 4]),
-            bomb_cells: 0,
-            pickup_cells: 0,
+            metal: NONE,
+            blocks: Counters([NONE; 2]),
+            fire: NONE,
+            blasts: Counters([NONE; 4]),
+            bomb_cells: NONE,
+            pickup_cells: NONE,
             bombs: ArrayVec::new(),
             pickups: ArrayVec::new(),
             players: [state.players[me], state.players[1 - me]],
@@ -116,36 +116,37 @@ impl From<&View> for Field {
 impl Field {
     /// The cells without a block.
     #[inline(always)]
-    pub fn floor(&self) -> u128 {
+    pub fn floor(&self) -> Cells {
         BOARD & !(self.metal | self.blocks.above_zero())
     }
 
     #[inline(always)]
-    pub fn walkable(&self) -> u128 {
+    pub fn walkable(&self) -> Cells {
         self.floor() & !self.bomb_cells
     }
 
     /// The cells on which a player would be hit in the next tick, bombs aside.
     #[inline(always)]
-    pub fn hot(&self) -> u128 {
-        self.fire | self.blasts.above_one() | ignites_on(self.tick + 1).map_or(0, bit)
+    pub fn hot(&self) -> Cells {
+        self.fire | self.blasts.above_one() | ignites_on(self.tick + 1).map_or(NONE, bit)
     }
 
     /// The cells that do not stop a ray.
     #[inline(always)]
-    fn clear(&self) -> u128 {
+    fn clear(&self) -> Cells {
         self.walkable() & !self.pickup_cells
     }
 
     #[inline]
-    fn ray(&self, centre: Cell, diameter: u8, direction: Direction) -> u128 {
+    fn ray(&self, centre: Cell, diameter: u8, direction: Direction) -> Cells {
         let clear = self.clear();
-        (0..(diameter / 2).min(SIDE)).fold(0, |ray, _| step(bit(centre) | ray & clear, direction))
+        (0..(diameter / 2).min(SIDE))
+            .fold(NONE, |ray, _| step(bit(centre) | ray & clear, direction))
     }
 
     /// The cells that an explosion would touch, those that stop its rays included.
     #[inline(always)]
-    pub fn reach(&self, centre: Cell, diameter: u8) -> u128 {
+    pub fn reach(&self, centre: Cell, diameter: u8) -> Cells {
         let centre = bit(centre);
         if diameter / 2 == 1 {
             return centre | neighbours(centre, BOARD);
@@ -162,14 +163,14 @@ impl Field {
 
     /// The cells that setting `bomb` off would touch, with the bombs that it sets off.
     #[inline(always)]
-    pub fn zone(&self, bomb: &Bomb) -> u128 {
+    pub fn zone(&self, bomb: &Bomb) -> Cells {
         let (mut zone, mut unlit) = (
             self.reach(bomb.cell, bomb.diameter),
             self.bomb_cells & !bit(bomb.cell),
         );
-        while zone & unlit != 0 {
+        while zone & unlit != NONE {
             for other in &self.bombs {
-                if zone & unlit & bit(other.cell) != 0 {
+                if zone & unlit & bit(other.cell) != NONE {
                     zone |= self.reach(other.cell, other.diameter);
                     unlit &= !bit(other.cell);
                 }
@@ -178,7 +179,7 @@ impl Field {
         zone
     }
 
-    pub fn zones(&self) -> ArrayVec<[u128; MOST_BOMBS]> {
+    pub fn zones(&self) -> ArrayVec<[Cells; MOST_BOMBS]> {
         self.bombs.iter().map(|bomb| self.zone(bomb)).collect()
     }
 
@@ -188,9 +189,9 @@ impl Field {
         let open = self.walkable() & !bit(self.players[1 - player].cell);
         let steps = Direction::ALL
             .into_iter()
-            .filter(move |&direction| step(bit(cell), direction) & open != 0);
+            .filter(move |&direction| step(bit(cell), direction) & open != NONE);
         let can_bomb =
-            ammo > 0 && self.bomb_cells & bit(cell) == 0 && self.bombs.len() < MOST_BOMBS;
+            ammo > 0 && self.bomb_cells & bit(cell) == NONE && self.bombs.len() < MOST_BOMBS;
         let own = self
             .bombs
             .iter()
@@ -205,11 +206,10 @@ impl Field {
     }
 
     /// Plays one tick of actions from [`Self::actions`].
+    #[inline(always)]
     pub fn step(&mut self, actions: [Action; 2], first: usize) {
         self.tick += 1;
-        if self.blasts.above_zero() != 0 {
-            self.blasts.lower(BOARD);
-        }
+        self.blasts.lower(BOARD);
         if let Some(cell) = ignites_on(self.tick) {
             self.ignite(cell);
         }
@@ -224,22 +224,25 @@ impl Field {
             let cell = self.players[player].cell;
             if self.burns(cell) {
                 self.players[player].hit(tick);
-            } else if self.pickup_cells & bit(cell) != 0
+            } else if self.pickup_cells & bit(cell) != NONE
                 && let Some(pickup) = self.take_pickup(cell)
             {
                 self.players[player].collect(pickup);
             }
         }
-        for player in acting_order(actions, first) {
-            self.act(player, actions[player]);
+        // The players are named by constants, so that their fields can stay in registers.
+        match first {
+            0 => self.act::<0, 1>(actions),
+            _ => self.act::<1, 0>(actions),
         }
     }
 
     #[inline(always)]
     fn burns(&self, cell: Cell) -> bool {
-        (self.fire | self.blasts.above_zero()) & bit(cell) != 0
+        (self.fire | self.blasts.above_zero()) & bit(cell) != NONE
     }
 
+    #[cold]
     fn ignite(&mut self, cell: Cell) {
         self.fire |= bit(cell);
         self.metal &= !bit(cell);
@@ -249,33 +252,45 @@ impl Field {
         self.set_off(cell);
     }
 
+    /// Bombs are laid, then set off, and then the players move.
     #[inline(always)]
-    fn act(&mut self, player: usize, action: Action) {
+    fn act<const FIRST: usize, const SECOND: usize>(&mut self, actions: [Action; 2]) {
+        for player in [FIRST, SECOND] {
+            if actions[player] == Action::Bomb {
+                self.lay(player);
+            }
+        }
+        for player in [FIRST, SECOND] {
+            if let Action::Detonate(cell) = actions[player] {
+                self.set_off(cell);
+            }
+        }
+        let walkable = self.walkable();
+        for (player, other) in [(FIRST, SECOND), (SECOND, FIRST)] {
+            if let Action::Move(direction) = actions[player]
+                && let Some(to) = self.players[player].cell.step(direction)
+                && walkable & bit(to) != NONE
+                && to != self.players[other].cell
+            {
+                self.players[player].cell = to;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn lay(&mut self, player: usize) {
         let Player { cell, diameter, .. } = self.players[player];
-        match action {
-            Action::Wait => {}
-            Action::Detonate(cell) => self.set_off(cell),
-            Action::Move(direction) => {
-                let open = self.walkable() & !bit(self.players[1 - player].cell);
-                self.players[player].cell = cell
-                    .step(direction)
-                    .filter(|&to| open & bit(to) != 0)
-                    .unwrap_or(cell);
-            }
-            Action::Bomb => {
-                self.players[player].ammo -= 1;
-                let bomb = Bomb {
-                    cell,
-                    owner: player as u8,
-                    diameter,
-                    expires: self.tick + FUSE,
-                };
-                if self.burns(cell) {
-                    self.explode(cell, diameter);
-                } else if self.bombs.try_push(bomb).is_none() {
-                    self.bomb_cells |= bit(cell);
-                }
-            }
+        self.players[player].ammo -= 1;
+        let bomb = Bomb {
+            cell,
+            owner: player as u8,
+            diameter,
+            expires: self.tick + FUSE,
+        };
+        if self.burns(cell) {
+            self.explode(cell, diameter);
+        } else if self.bombs.try_push(bomb).is_none() {
+            self.bomb_cells |= bit(cell);
         }
     }
 
@@ -308,11 +323,11 @@ impl Field {
     }
 
     /// Hits the players on `cells`, and leaves a blast on those that are clear.
-    fn scorch(&mut self, cells: u128) {
+    fn scorch(&mut self, cells: Cells) {
         for player in self
             .players
             .iter_mut()
-            .filter(|player| cells & bit(player.cell) != 0)
+            .filter(|player| cells & bit(player.cell) != NONE)
         {
             player.hit(self.tick);
         }

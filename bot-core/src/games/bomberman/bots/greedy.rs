@@ -1,6 +1,6 @@
 //! `bomberman-greedy`: a list of reflexes, with no search.
 
-use super::bits::{bit, flood, rings, step};
+use super::bits::{Cells, NONE, bit, flood, rings, step};
 use super::field::Field;
 use super::route::{Route, Tolls};
 use crate::bot::Bot;
@@ -48,20 +48,21 @@ impl Bot for Greedy {
         let [me, rival] = field.players.map(|player| bit(player.cell));
         let zones = field.zones();
         let passable = field.walkable() & !field.hot() & !rival;
-        let safe = zones.iter().fold(passable, |safe, zone| safe & !zone);
+        let safe = zones.iter().fold(passable, |safe, &zone| safe & !zone);
         let block = route.first_block(field.players[0].cell);
 
-        let detonate = |targets: u128| {
+        let detonate = |targets: Cells| {
             let mut bombs = field.bombs.iter().zip(&zones);
-            let (bomb, _) = bombs
-                .find(|&(bomb, zone)| bomb.owner == 0 && zone & me == 0 && zone & targets != 0)?;
+            let (bomb, _) = bombs.find(|&(bomb, &zone)| {
+                bomb.owner == 0 && zone & me == NONE && zone & targets != NONE
+            })?;
             Some(Action::Detonate(bomb.cell))
         };
-        let approach = |goals: u128, within: u128| {
-            let towards = |ring: u128| {
+        let approach = |goals: Cells, within: Cells| {
+            let towards = |ring: Cells| {
                 Direction::ALL
                     .into_iter()
-                    .find(|&direction| step(me, direction) & ring != 0)
+                    .find(|&direction| step(me, direction) & ring != NONE)
             };
             rings(goals & within, within)
                 .find_map(towards)
@@ -70,17 +71,17 @@ impl Bot for Greedy {
         let bomb = || {
             let reach = field.reach(field.players[0].cell, field.players[0].diameter);
             let is_first = field.bombs.iter().all(|bomb| bomb.owner != 0);
-            let can_hide = flood(me, passable) & safe & !reach != 0;
-            let is_useful = reach & (block | rival) != 0 && is_first && can_hide;
+            let can_hide = flood(me, passable) & safe & !reach != NONE;
+            let is_useful = reach & (block | rival) != NONE && is_first && can_hide;
             field
                 .actions(0)
                 .find(|&action| action == Action::Bomb && is_useful)
         };
         let onwards = || approach(bit(route.onwards(field.players[0].cell).next()?), safe);
 
-        let flee = || (safe & me == 0).then(|| approach(safe, passable))?;
+        let flee = || (safe & me == NONE).then(|| approach(safe, passable))?;
         let fetch =
-            || (field.pickup_cells & me == 0).then(|| approach(field.pickup_cells, safe))?;
+            || (field.pickup_cells & me == NONE).then(|| approach(field.pickup_cells, safe))?;
         let reflex = detonate(rival).or_else(flee).or_else(|| detonate(block));
         reflex
             .or_else(fetch)

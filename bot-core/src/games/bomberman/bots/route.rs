@@ -1,6 +1,6 @@
 //! The way to the cells that the fire takes last, through blocks if need be.
 
-use super::bits::{BOARD, SPOTS, bit, cells, spot};
+use super::bits::{BOARD, Cells, NONE, SPOTS, bit, cells, spot};
 use super::field::{Counters, Field};
 use crate::clock::TurnClock;
 use crate::games::bomberman::Cell;
@@ -19,7 +19,7 @@ pub struct Tolls {
 
 pub struct Route {
     /// The terrain that it was built for.
-    terrain: (Counters<2>, u128),
+    terrain: (Counters<2>, Cells),
     /// By spot.
     costs: [u32; SPOTS],
     next: [Option<Cell>; SPOTS],
@@ -53,7 +53,7 @@ impl Route {
         let mut open = BOARD & !field.metal;
         while let Some(cell) = cells(open).min_by_key(|&cell| route.cost(cell)) {
             open &= !bit(cell);
-            let obstacles = field.blocks.get(bit(cell)) + u8::from(field.fire & bit(cell) != 0);
+            let obstacles = field.blocks.get(bit(cell)) + u8::from(field.fire & bit(cell) != NONE);
             let through = route.cost(cell) + 1 + tolls.block * u32::from(obstacles);
             for before in cell.neighbours() {
                 if through < route.cost(before) {
@@ -74,10 +74,10 @@ impl Route {
     }
 
     /// The first block on the way from `start`, as a set of one or none.
-    pub fn first_block(&self, start: Cell) -> u128 {
+    pub fn first_block(&self, start: Cell) -> Cells {
         let mut blocks = self
             .onwards(start)
             .map(|cell| bit(cell) & self.terrain.0.above_zero());
-        blocks.find(|&block| block != 0).unwrap_or(0)
+        blocks.find(|&block| block != NONE).unwrap_or(NONE)
     }
 }

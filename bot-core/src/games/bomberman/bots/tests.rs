@@ -1,6 +1,6 @@
 use rand::{RngExt, SeedableRng};
 
-use super::bits::bit;
+use super::bits::{NONE, bit};
 use super::field::Field;
 use crate::game::{Game, Rng, Seat, Seed, pick};
 use crate::games::bomberman::{Action, Bomberman, Cell, Content, Direction, Pickup, View};
@@ -64,8 +64,8 @@ fn the_simulator_plays_as_the_referee_does() {
                 }),
                 "seed {seed}, {actions:?}"
             );
-            chains += usize::from((bombs & !field.bomb_cells).count_ones() > 2);
-            burning_bombs += usize::from(bombs & field.fire & !fire != 0);
+            chains += usize::from((bombs & !field.bomb_cells).count() > 2);
+            burning_bombs += usize::from(bombs & field.fire & !fire != NONE);
         }
     }
     assert!(
@@ -90,5 +90,8 @@ fn a_bombs_zone_holds_all_that_it_sets_off() {
     }
     let field = Field::from(&View { me: 0, state });
     let touched = [(0, 0), (1, 0), (2, 0), (0, 1), (1, 1)].map(|(x, y)| bit(Cell { x, y }));
-    assert_eq!(field.zones().as_slice(), [touched.iter().sum::<u128>(); 2]);
+    assert_eq!(
+        field.zones().as_slice(),
+        [touched.into_iter().reduce(|a, b| a | b).unwrap(); 2]
+    );
 }

@@ -8,12 +8,12 @@ use crate::clock::TurnClock;
 use crate::games::olymbits::Action;
 use crate::games::olymbits::events::Upcoming;
 use crate::games::olymbits::events::archery::{Cursor, WALL};
-use crate::vector::{Floats, Words, vectorised};
+use crate::vector::{Floats, LANES, Words, vectorised};
 
-const SIDE: usize = 2 * WALL as usize + 1;
+pub const SIDE: usize = 2 * WALL as usize + 1;
 /// Rows are padded to whole vector registers.
 const ROW: usize = SIDE.next_multiple_of(16);
-const LAYER_WORK: u64 = 400;
+const LAYER_WORK: u64 = 700;
 
 /// The number of different distances from the centre. A distance's *ring* is its rank among them.
 const RINGS: usize = 198;
@@ -71,6 +71,20 @@ impl Layer {
             wall_free_best: cells.look_up_bytes(self.wall_free_best.as_flattened()) & byte,
             paths: cells.look_up_floats(self.paths.as_flattened()),
             expected: cells.look_up_floats(self.expected.as_flattened()),
+        }
+    }
+
+    /// The same for eight cursors side by side, from `x` on.
+    #[inline(always)]
+    pub fn prospects_in_row<W: Words>(&self, x: usize, y: usize) -> Prospects<W> {
+        fn run<T: Copy>(grid: &Grid<T>, x: usize, y: usize) -> [T; LANES] {
+            *grid[y][x..].first_chunk().expect("rows are padded")
+        }
+        Prospects {
+            best: W::widen(run(&self.best, x, y)),
+            wall_free_best: W::widen(run(&self.wall_free_best, x, y)),
+            paths: Floats(W::new(run(&self.paths, x, y).map(f32::to_bits))),
+            expected: Floats(W::new(run(&self.expected, x, y).map(f32::to_bits))),
         }
     }
 

@@ -15,7 +15,7 @@ pub const CODES: usize = 128;
 
 const STUNS: u8 = STUN_TURNS + 1;
 const FINISHED: u8 = FINISH * STUNS;
-const BUILD_WORK: u64 = 700;
+const BUILD_WORK: u64 = 1200;
 
 /// A runner in seven bits: its cell and stun or, once it has finished, the turns since.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -14,7 +14,7 @@ pub use greedy::Greedy;
 crate::games::random_bot::random_bot!(super::Olymbits, "olymbits-random");
 
 /// The unit of work is one child state of the beam search.
-const WORK_PER_MS: u64 = 135_000;
+const WORK_PER_MS: u64 = 240_000;
 
 /// Scales weights to sum to one. A weight below zero counts as zero.
 fn shares<const N: usize>(weights: [f32; N]) -> [f32; N] {

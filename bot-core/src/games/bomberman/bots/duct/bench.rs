@@ -15,6 +15,7 @@ use crate::games::bomberman::bots::route::Route;
 use crate::games::bomberman::{Action, Bomberman, State};
 use crate::params::Parameters;
 use crate::search::duct::Problem;
+use crate::vector::vectorised;
 
 const GAMES: i64 = 6;
 const TICKS_APART: u16 = 13;
@@ -90,12 +91,11 @@ impl Workload for Positions {
         } in &self.samples
         {
             let evaluation = Evaluation::new(&self.params, field.tick, route, *survey);
-            for &actions in actions {
-                batch.record(
-                    1,
-                    [evaluation.lead(&evaluation.after(field, actions)).to_bits()],
-                );
-            }
+            vectorised!(|_path| for &actions in actions {
+                let mut next = *field;
+                evaluation.play(&mut next, actions);
+                batch.record(1, [evaluation.lead(&next).to_bits()]);
+            });
         }
         batch
     }

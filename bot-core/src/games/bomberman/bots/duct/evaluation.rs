@@ -7,13 +7,14 @@ use crate::games::bomberman::board::FIRE_START;
 use crate::games::bomberman::bots::field::Field;
 use crate::games::bomberman::bots::route::Route;
 use crate::games::bomberman::state::START_HP;
-use crate::vector::vectorised;
 
 pub struct Evaluation<'a> {
     pub params: &'a Params,
     route: &'a Route,
     /// The cost of a step of the route.
     route_pull: f32,
+    /// The share of a pickup's pull that a step takes away.
+    pickup_fade: f32,
     survey: Survey,
 }
 
@@ -28,12 +29,14 @@ impl<'a> Evaluation<'a> {
             } else {
                 params.centre_pull
             },
+            pickup_fade: 1.0 / params.pickup_range,
             survey,
         }
     }
 
+    #[inline(always)]
     pub fn lead(&self, field: &Field) -> f32 {
-        vectorised!(|path| self.weigh(&field.players, &self.survey.facts(path, field)))
+        self.weigh(&field.players, &self.survey.facts(field))
     }
 
     #[inline(always)]
@@ -53,7 +56,7 @@ impl<'a> Evaluation<'a> {
             Threat::Steps(steps) => params.step_to_safety * f32::from(steps),
         };
         let pickup = facts.pickup.map_or(0.0, |(kind, steps)| {
-            let nearness = (1.0 - f32::from(steps) / params.pickup_range).max(0.0);
+            let nearness = (1.0 - f32::from(steps) * self.pickup_fade).max(0.0);
             [params.ammo, params.blast_size][kind as usize] * params.pickup_pull * nearness
         });
         let dug = f32::from(facts.dug.0) + params.digging_laid * f32::from(facts.dug.1);

@@ -14,6 +14,7 @@ use crate::clock::TurnClock;
 use crate::game::Rng;
 use crate::games::bomberman::{Action, Bomberman, View};
 use crate::search::duct::{Duct, Opening, Problem, Settings};
+use crate::vector::vectorised;
 use evaluation::Evaluation;
 use params::Params;
 use survey::{Survey, players_can_meet};
@@ -58,12 +59,12 @@ impl Problem for Evaluation<'_> {
         field.actions(player).for_each(offer);
     }
 
-    fn after(&self, field: &Field, actions: [Action; 2]) -> Field {
-        let mut next = *field;
-        next.step(actions, self.params.rival_first.into());
-        next
+    #[inline(always)]
+    fn play(&self, field: &mut Field, actions: [Action; 2]) {
+        field.step(actions, self.params.rival_first.into());
     }
 
+    #[inline(always)]
     fn estimate(&self, field: &Field, _: &mut Rng, clock: &mut TurnClock) -> f32 {
         clock.charge(TICK_WORK + BOMB_WORK * field.bombs.len() as u64);
         let lead = self.lead(field);
@@ -85,8 +86,8 @@ impl Bot for DuctBot {
     type Params = Params;
 
     const NAME: &'static str = "bomberman-duct";
-    const VERSION: u32 = 2;
-    const WORK_PER_MS: u64 = 28_000;
+    const VERSION: u32 = 3;
+    const WORK_PER_MS: u64 = 34_000;
 
     fn new(params: Params, rng: Rng) -> Self {
         Self {
@@ -130,8 +131,9 @@ impl Bot for DuctBot {
             node_work: NODE_WORK,
         };
         self.tree.restart(field);
-        self.tree
-            .search(&evaluation, &settings, &mut self.rng, clock)
-            .unwrap_or(Action::Wait)
+        vectorised!(|_path| self
+            .tree
+            .search(&evaluation, &settings, &mut self.rng, clock))
+        .unwrap_or(Action::Wait)
     }
 }

@@ -6,7 +6,7 @@ use arrayvec::ArrayVec;
 
 use super::survey::{Facts, Survey, Threat};
 use crate::games::bomberman::board::{CELLS, ignites_on};
-use crate::games::bomberman::bots::bits::{bit, cells};
+use crate::games::bomberman::bots::bits::{Cells, NONE, bit, cells};
 use crate::games::bomberman::state::BLAST_TICKS;
 use crate::games::bomberman::{Bomb, Cell, Content, Direction, Pickup, State};
 
@@ -23,7 +23,7 @@ pub struct PlainSurvey {
 impl From<&Survey> for PlainSurvey {
     fn from(survey: &Survey) -> Self {
         let all: Vec<Cell> = Cell::all().collect();
-        let marks = |set: u128| from_fn(|index| set & bit(all[index]) != 0);
+        let marks = |set: Cells| from_fn(|index| set & bit(all[index]) != NONE);
         Self {
             largest_area: marks(survey.largest_area),
             wanted: survey.wanted.map(marks),

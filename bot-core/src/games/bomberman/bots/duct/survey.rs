@@ -3,11 +3,10 @@
 use super::territory::territories;
 use crate::games::bomberman::Direction::{Down, Left, Right, Up};
 use crate::games::bomberman::Pickup;
-use crate::games::bomberman::bots::bits::{bit, flood, neighbours, step};
+use crate::games::bomberman::bots::bits::{Cells, NONE, Walk, bit, cells, flood, neighbours, step};
 use crate::games::bomberman::bots::field::Field;
 use crate::games::bomberman::bots::route::Route;
 use crate::games::bomberman::state::BLAST_TICKS;
-use crate::vector::{Path, Words};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Threat {
@@ -34,32 +33,37 @@ pub struct Facts {
 
 #[derive(Clone, Copy)]
 pub struct Survey {
-    pub largest_area: u128,
+    pub largest_area: Cells,
+    /// The floor as the turn begins, and the part of it from which the largest area can be reached.
+    floor: Cells,
+    inside: Cells,
     /// The pickups that each player goes for.
-    pub wanted: [u128; 2],
+    pub wanted: [Cells; 2],
     /// The first block on each player's route, and its hit points.
-    pub digs: [(u128, u8); 2],
+    pub digs: [(Cells, u8); 2],
     /// The ammo above which a bomb is worth nothing to each player.
     pub ammo_caps: [u8; 2],
 }
 
 pub fn players_can_meet(field: &Field) -> bool {
     let [me, rival] = field.players.map(|player| bit(player.cell));
-    flood(me, field.floor()) & rival != 0
+    flood(me, field.floor()) & rival != NONE
 }
 
-fn largest_area(mut unseen: u128) -> u128 {
-    let mut largest: u128 = 0;
-    while unseen.count_ones() > largest.count_ones() {
-        let area = flood(1 << unseen.trailing_zeros(), unseen);
-        largest = std::cmp::max_by_key(area, largest, |area| area.count_ones());
+fn largest_area(mut unseen: Cells) -> Cells {
+    let mut largest: Cells = NONE;
+    while let Some(first) = cells(unseen).next()
+        && unseen.count() > largest.count()
+    {
+        let area = flood(bit(first), unseen);
+        largest = std::cmp::max_by_key(area, largest, |area| area.count());
         unseen &= !area;
     }
     largest
 }
 
 /// The cells with a block or the edge on two opposite sides.
-fn corridors(floor: u128) -> u128 {
+fn corridors(floor: Cells) -> Cells {
     let has_room = |a, b| step(floor, a) | step(floor, b);
     floor & !(has_room(Left, Right) & has_room(Up, Down))
 }
@@ -67,16 +71,19 @@ fn corridors(floor: u128) -> u128 {
 impl Survey {
     pub fn new(root: &Field, route: &Route, shuns_corridors: bool, own_ammo_cap: u8) -> Self {
         let floor = root.floor() & !root.fire;
-        let shunned = if shuns_corridors && root.pickup_cells != 0 && players_can_meet(root) {
+        let shunned = if shuns_corridors && root.pickup_cells != NONE && players_can_meet(root) {
             corridors(floor)
         } else {
-            0
+            NONE
         };
+        let largest_area = largest_area(floor);
         Self {
-            largest_area: largest_area(floor),
+            largest_area,
+            floor: root.floor(),
+            inside: flood(largest_area, root.floor()),
             wanted: root.players.map(|player| {
-                if root.pickup_cells == 0 {
-                    return 0;
+                if root.pickup_cells == NONE {
+                    return NONE;
                 }
                 // A corridor that the player is in already leads to nothing worse.
                 let near = flood(bit(player.cell), shunned);
@@ -92,7 +99,7 @@ impl Survey {
     }
 
     #[inline(always)]
-    pub fn facts<W: Words>(&self, path: Path<W>, field: &Field) -> [Facts; 2] {
+    pub fn facts(&self, field: &Field) -> [Facts; 2] {
         let cells = [bit(field.players[0].cell), bit(field.players[1].cell)];
         let bombs = Bombs::of(field, cells);
         let hot = field.hot();
@@ -101,7 +108,7 @@ impl Survey {
             open & !cells[1] & !bombs.mined[1],
             open & !cells[0] & !bombs.mined[0],
         ];
-        let territories = territories(path, cells, ways);
+        let territories = territories(cells, ways);
         [
             self.facts_of(0, field, cells, &bombs, hot, (ways[0], territories[0])),
             self.facts_of(1, field, cells, &bombs, hot, (ways[1], territories[1])),
@@ -113,10 +120,10 @@ impl Survey {
         &self,
         player: usize,
         field: &Field,
-        cells: [u128; 2],
+        cells: [Cells; 2],
         bombs: &Bombs,
-        hot: u128,
-        (way, territory): (u128, u32),
+        hot: Cells,
+        (way, territory): (Cells, u32),
     ) -> Facts {
         let (cell, fuse, danger) = (
             cells[player],
@@ -124,11 +131,11 @@ impl Survey {
             bombs.mined[0] | bombs.mined[1],
         );
         // Detonations come before moves, so there is no stepping away from one.
-        let threat = if cell & (hot | bombs.covered[1 - player]) != 0
+        let threat = if cell & (hot | bombs.covered[1 - player]) != NONE
             && field.tick >= field.players[player].safe_until
         {
             Threat::Certain
-        } else if cell & danger == 0 {
+        } else if cell & danger == NONE {
             Threat::Steps(0)
         } else {
             // With time to spare, a blast in the way can be waited out.
@@ -146,10 +153,14 @@ impl Survey {
             threat,
             pickup: self.pickup(field, player, Walk::new(cell, way)),
             territory,
-            is_outside: !Walk::new(cell, field.floor()).on_to(self.largest_area),
+            is_outside: if field.floor() == self.floor {
+                cell & self.inside == NONE
+            } else {
+                !Walk::new(cell, field.floor()).on_to(self.largest_area)
+            },
             dug: (
                 hp - hp_left,
-                hp_left > 0 && bombs.mined[player] & block != 0,
+                hp_left > 0 && bombs.mined[player] & block != NONE,
             ),
         }
     }
@@ -157,18 +168,18 @@ impl Survey {
     #[inline(always)]
     fn pickup(&self, field: &Field, player: usize, mut walk: Walk) -> Option<(Pickup, u16)> {
         let mut wanted = self.wanted[player] & field.pickup_cells;
-        while wanted != 0 && walk.on_to(wanted) {
+        while wanted != NONE && walk.on_to(wanted) {
             for &(cell, kind, expires) in &field.pickups {
                 let is_of_use =
                     kind == Pickup::Power || field.players[player].ammo < self.ammo_caps[player];
-                if bit(cell) & walk.ring & wanted != 0
+                if bit(cell) & walk.ring() & wanted != NONE
                     && is_of_use
                     && field.tick + walk.steps + 1 < expires
                 {
                     return Some((kind, walk.steps));
                 }
             }
-            wanted &= !walk.ring;
+            wanted &= !walk.ring();
         }
         None
     }
@@ -176,64 +187,34 @@ impl Survey {
 
 struct Bombs {
     /// What each player's bombs reach, and what they can hit without hitting their owner.
-    mined: [u128; 2],
-    covered: [u128; 2],
+    mined: [Cells; 2],
+    covered: [Cells; 2],
     /// The ticks until a bomb that reaches each player goes off by itself.
     fuses: [u16; 2],
 }
 
 impl Bombs {
     #[inline(always)]
-    fn of(field: &Field, cells: [u128; 2]) -> Self {
+    fn of(field: &Field, cells: [Cells; 2]) -> Self {
         let mut bombs = Self {
-            mined: [0; 2],
-            covered: [0; 2],
+            mined: [NONE; 2],
+            covered: [NONE; 2],
             fuses: [u16::MAX; 2],
         };
         for bomb in &field.bombs {
             let zone = field.zone(bomb);
             for (player, cell) in cells.into_iter().enumerate() {
-                let (is_within, is_owner) = (zone & cell != 0, usize::from(bomb.owner) == player);
+                let (is_within, is_owner) =
+                    (zone & cell != NONE, usize::from(bomb.owner) == player);
                 bombs.fuses[player] = bombs.fuses[player].min(if is_within {
                     bomb.expires - field.tick
                 } else {
                     u16::MAX
                 });
-                bombs.mined[player] |= if is_owner { zone } else { 0 };
-                bombs.covered[player] |= if is_owner && !is_within { zone } else { 0 };
+                bombs.mined[player] |= if is_owner { zone } else { NONE };
+                bombs.covered[player] |= if is_owner && !is_within { zone } else { NONE };
             }
         }
         bombs
-    }
-}
-
-/// A breadth-first search, one ring of cells at a time.
-struct Walk {
-    ring: u128,
-    unreached: u128,
-    steps: u16,
-}
-
-impl Walk {
-    #[inline(always)]
-    fn new(from: u128, within: u128) -> Self {
-        Self {
-            ring: from,
-            unreached: within,
-            steps: 0,
-        }
-    }
-
-    /// Goes on until the ring has one of `goals`, and says whether it got there.
-    #[inline(always)]
-    fn on_to(&mut self, goals: u128) -> bool {
-        while self.ring & goals == 0 {
-            self.unreached &= !self.ring;
-            (self.ring, self.steps) = (neighbours(self.ring, self.unreached), self.steps + 1);
-            if self.ring == 0 {
-                return false;
-            }
-        }
-        true
     }
 }

@@ -1,47 +1,31 @@
 //! The cells that each player reaches before the other, by a flood fill from both at once.
-//!
-//! On a chessboard a front lies on one colour, and all cells of a colour fit in a `u64`.
 
 use std::hint::select_unpredictable;
 
-use crate::games::bomberman::bots::bits::{STRIDE, neighbours};
-use crate::vector::{Path, Words};
-
-const HALF_ROW: u8 = STRIDE / 2;
+use crate::games::bomberman::bots::bits::{Cells, colour, halves, spread};
 
 #[inline(always)]
-pub fn territories<W: Words>(_: Path<W>, [a, b]: [u128; 2], [way_a, way_b]: [u128; 2]) -> [u32; 2] {
-    const ODD: u128 = u128::MAX / 3 * 2;
+pub fn territories([a, b]: [Cells; 2], ways: [Cells; 2]) -> [u32; 2] {
+    let (own, is_ahead) = (colour(a), colour(a) != colour(b));
+    // Both fronts are kept on even spots, for which all is moved by one spot if need be.
+    let moved = |set: Cells| {
+        let [same, other] = halves(set, own);
+        [same << own, other]
+    };
+    let (mut ways_a, mut ways_b) = (moved(ways[0] & !a), moved(ways[1] & !b));
+    let ([mut a, _], [level, behind]) = (moved(a), moved(b));
     // If the players stand on different colours, the second takes a step first. It then loses each tie.
-    let (is_odd, is_ahead) = (a & ODD != 0, (a & ODD == 0) != (b & ODD == 0));
-    let (b, way_b) = (
-        select_unpredictable(is_ahead, neighbours(b, way_b), b),
-        way_b & !b,
-    );
-    // Moved by one bit if need be, so that both fronts are on even bits.
-    let [a, b, way_a, way_b] = [a, b, way_a & !(a | b), way_b & !(a | b)]
-        .map(|set| select_unpredictable(is_odd, set << 1, set));
-    let (mut a, mut b, yields) = (
-        W::even_bits(a),
-        W::even_bits(b),
-        select_unpredictable(is_ahead, u64::MAX, 0),
-    );
-    let (mut ways_a, mut ways_b) = (
-        [W::even_bits(way_a >> 1), W::even_bits(way_a)],
-        [W::even_bits(way_b >> 1), W::even_bits(way_b)],
-    );
-    let (mut owned_a, mut owned_b) = ([0, a], [0, b]);
+    let mut b = level | spread(behind, 1) & ways_b[0];
+    let yields = select_unpredictable(is_ahead, u64::MAX, 0);
+    ways_a[0] &= !b;
+    ways_b[0] &= !b;
+    let (mut owned_a, mut owned_b) = ([a, 0], [b, 0]);
     while a | b != 0 {
-        for colour in 0..2 {
-            let spread = |front: u64| match colour {
-                0 => front | front >> 1 | front << HALF_ROW | front >> (HALF_ROW + 1),
-                _ => front | front << 1 | front >> HALF_ROW | front << (HALF_ROW + 1),
-            };
-            a = spread(a) & ways_a[colour];
-            b = spread(b) & ways_b[colour] & !(a & yields);
-            (ways_a[colour], ways_b[colour]) =
-                (ways_a[colour] & !(a | b), ways_b[colour] & !(a | b));
-            (owned_a[colour], owned_b[colour]) = (owned_a[colour] | a, owned_b[colour] | b);
+        for (from, to) in [(0, 1), (1, 0)] {
+            a = spread(a, from) & ways_a[to];
+            b = spread(b, from) & ways_b[to] & !(a & yields);
+            (ways_a[to], ways_b[to]) = (ways_a[to] & !(a | b), ways_b[to] & !(a | b));
+            (owned_a[to], owned_b[to]) = (owned_a[to] | a, owned_b[to] | b);
         }
     }
     [

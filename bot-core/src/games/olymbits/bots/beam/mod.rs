@@ -30,7 +30,7 @@ use search::{Found, PackedSearch, Search};
 use stakes::Stakes;
 
 /// The work of a turn outside its search: weights, worth tables and skating odds.
-const TURN_WORK: u64 = 700;
+const TURN_WORK: u64 = 2000;
 
 /// A turn's view, with the tables of the events that are running.
 struct Situation<'a> {
@@ -79,7 +79,7 @@ impl Bot for BeamBot {
     type Params = Params;
 
     const NAME: &'static str = "olymbits-beam";
-    const VERSION: u32 = 2;
+    const VERSION: u32 = 3;
     const WORK_PER_MS: u64 = super::WORK_PER_MS;
 
     fn new(params: Params, _: Rng) -> Self {

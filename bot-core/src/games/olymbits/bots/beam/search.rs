@@ -3,6 +3,7 @@
 //! The beams go down side by side and each depth takes its share of the work that is left, so the
 //! four stay comparable whenever the time runs out.
 
+use super::evaluation::tabulated::{Tables, WORTH_TABULATING};
 use super::evaluation::{Evaluation, Plan};
 use crate::clock::TurnClock;
 use crate::search::beam::Beam;
@@ -10,7 +11,7 @@ use crate::search::packed_beam::{PackedBeam, Scratch};
 use crate::vector::{Path, Words, vectorised};
 
 /// The work of taking the four beams one depth down, beyond that of their children.
-const DEPTH_WORK: u64 = 70;
+const DEPTH_WORK: u64 = 170;
 
 pub struct Found {
     /// The worth of the best plan after each first move.
@@ -33,6 +34,8 @@ fn width(evaluation: &Evaluation, depth: usize, widest: usize, clock: &mut TurnC
 pub struct PackedSearch {
     beams: [PackedBeam; 4],
     scratch: Scratch,
+    /// Narrow beams never need them.
+    tables: Option<Box<Tables>>,
 }
 
 impl PackedSearch {
@@ -54,12 +57,24 @@ impl PackedSearch {
                 evaluation.turn(depth),
                 width(evaluation, depth, widest, clock),
             );
-            for beam in &mut self.beams {
-                beam.narrow::<W>(width, &mut self.scratch);
-                let count = beam.advance::<W, 4>(&turn, &mut self.scratch) as u64;
-                clock.charge(count);
-                children += count;
+
+            let plans: usize = self
+                .beams
+                .iter()
+                .map(|beam| beam.states().len().min(width))
+                .sum();
+            if plans >= WORTH_TABULATING {
+                let turn = self.tables.get_or_insert_default().fill::<W>(&turn);
+                for beam in &mut self.beams {
+                    beam.advance::<W, 4>(width, &turn, &mut self.scratch);
+                }
+            } else {
+                for beam in &mut self.beams {
+                    beam.advance::<W, 4>(width, &turn, &mut self.scratch);
+                }
             }
+            clock.charge(4 * plans as u64);
+            children += 4 * plans as u64;
         }
         let mut worths = [0.0; 4];
         for (worth, beam) in worths.iter_mut().zip(&self.beams) {

@@ -124,9 +124,8 @@ impl<F: Finish> Problem for Playouts<F> {
             .for_each(offer);
     }
 
-    fn after(&self, &(mut forest): &Forest, moves: [Move; 2]) -> Forest {
+    fn play(&self, forest: &mut Forest, moves: [Move; 2]) {
         forest.play(moves);
-        forest
     }
 
     fn estimate(&self, forest: &Forest, rng: &mut Rng, clock: &mut TurnClock) -> f32 {

@@ -5,7 +5,7 @@ use crate::games::olymbits::Action;
 use crate::games::olymbits::bots::archery_table::Prospects;
 use crate::games::olymbits::events::archery::WALL;
 use crate::search::packed_beam::Step;
-use crate::vector::{Floats, Words};
+use crate::vector::{Floats, LANES, Words};
 
 impl Field {
     /// This field of each plan, left in its place.
@@ -30,9 +30,13 @@ impl Field {
 
 impl ArcheryWorth<'_> {
     #[inline(always)]
-    fn of_each<W: Words>(&self, prospects: Prospects<W>) -> Floats<W> {
+    pub(super) fn of_each<W: Words>(&self, prospects: Prospects<W>) -> Floats<W> {
         let best = prospects.best.look_up_floats(&self.by_ring);
-        let wall_free = prospects.wall_free_best.look_up_floats(&self.by_ring);
+        let wall_free = if (prospects.best ^ prospects.wall_free_best).is_zero() {
+            best
+        } else {
+            prospects.wall_free_best.look_up_floats(&self.by_ring)
+        };
         let doublings = (prospects.paths.0 - W::splat(1_f32.to_bits())).to_floats();
         wall_free
             + self.wall_trust * (best - wall_free)
@@ -71,13 +75,17 @@ impl Step<4> for Turn<'_> {
     }
 
     #[inline(always)]
-    fn worths<W: Words>(&self, plans: W) -> Floats<W> {
-        let mut worths = Floats::splat(0.0);
-        if let Some(race) = &self.evaluation.hurdles {
-            let turns = self.turns_after(race.turns);
-            let outlooks = race.table.outlooks_of(STRIDE.of(plans), turns);
-            worths = worths + outlooks.look_up_floats(&race.by_outlook);
+    fn evaluate<W: Words>(&self, plans: &[[u32; LANES]], worths: &mut [[u32; LANES]]) {
+        for (plans, worths) in plans.iter().zip(worths) {
+            *worths = self.worths(W::new(*plans)).0.to_array();
         }
+    }
+}
+
+impl Turn<'_> {
+    #[inline(always)]
+    fn worths<W: Words>(&self, plans: W) -> Floats<W> {
+        let mut worths = self.hurdle_worths(STRIDE.of(plans));
         if let Some(round) = &self.evaluation.archery {
             let layer = round.table.layer(self.turns_after(round.winds.len()));
             worths = worths + round.of_each(layer.prospects(X.of(plans), Y.of(plans)));
@@ -89,5 +97,16 @@ impl Step<4> for Turn<'_> {
             worths = worths + (POINTS.of(plans) + to_come).look_up_floats(&dive.by_best_points);
         }
         worths
+    }
+
+    #[inline(always)]
+    pub(super) fn hurdle_worths<W: Words>(&self, strides: W) -> Floats<W> {
+        let Some(race) = &self.evaluation.hurdles else {
+            return Floats::splat(0.0);
+        };
+        let outlooks = race
+            .table
+            .outlooks_of(strides, self.turns_after(race.turns));
+        Floats::splat(0.0) + outlooks.look_up_floats(&race.by_outlook)
     }
 }

@@ -4,6 +4,7 @@
 //! each rival's best result, and a gentle slope that orders states with the same medals.
 
 mod lanes;
+pub mod tabulated;
 
 use std::array::from_fn;
 
