@@ -5,6 +5,9 @@ use super::{K, Pairing, square};
 
 /// Pairings count in full up to this many times the cost of a perturbation from the centre.
 const REACH: f64 = 3.0;
+/// Where the bot is so flat that perturbations cost less than this share of what they should, a reach
+/// that short would drop the last centre's games, and the centre would swing between two places.
+const LEAST_COST_SHARE: f64 = 0.2;
 /// A game's variance relative to p(1 - p) with 10% draws, and the pairings that this guess is worth.
 pub const USUAL_DISPERSION: (f64, f64) = (0.9, 30.0);
 /// With draws alone there would be no variance at all.
@@ -30,7 +33,8 @@ pub struct Evidence<'a> {
 impl<'a> Evidence<'a> {
     /// Linearises the logistic likelihood at what `model` expects.
     pub fn weigh(model: &Model, pairings: &'a [Pairing]) -> Self {
-        let reach = REACH * model.perturbation_cost();
+        let least_cost = LEAST_COST_SHARE * model.intended_cost();
+        let reach = REACH * model.perturbation_cost().max(least_cost);
         let mut surprise = USUAL_DISPERSION.0 * USUAL_DISPERSION.1;
         let readings: Vec<Reading> = (pairings.iter())
             .map(|pairing| {
@@ -77,5 +81,28 @@ impl<'a> Evidence<'a> {
 
     pub fn precision(&self, reading: &Reading) -> f64 {
         reading.information / self.dispersion
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::space::{Parameter, Space};
+
+    #[test]
+    fn games_from_afar_count_in_full_on_a_flat_bot_only() {
+        let parameters = (0..8).map(|i| Parameter::new(format!("p{i}"), 0.1, 0.0, 1.0));
+        let space = Space::try_from(parameters.collect::<Vec<_>>()).unwrap();
+        let afar = [Pairing {
+            x: vec![0.9; 8],
+            y: vec![0.5; 8],
+            is_against_centre: false,
+            games: 2.0,
+            points: 1.0,
+        }];
+        let weight =
+            |curvature| Evidence::weigh(&Model::new(&space, curvature), &afar).readings[0].weight;
+        assert_eq!(weight(10.0), 2.0);
+        assert!(weight(1000.0) < 0.01);
     }
 }

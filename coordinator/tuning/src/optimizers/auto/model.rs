@@ -12,6 +12,8 @@ use crate::space::Space;
 /// The first widths are narrow, as if curvatures were this many times the usual. Wide ones could
 /// put both sides where all is lost, and show nothing.
 const FIRST_CAUTION: f64 = 4.0;
+/// In Elo over one width, along the steepest way from the start.
+const HARMLESS_RISE: f64 = 15.0;
 const PRIOR_UPDATES: usize = 2;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,11 +42,14 @@ fn target_cost(parameters: usize, games: u64) -> f64 {
 ///
 /// Real parameters act together, and many wide perturbations at once favour a vector that is robust over
 /// one that is best. That bias counts for more the less noise there is: as games add up, and where
-/// paired seeds or draws make a game less noisy than usual. The power was found on real games.
-fn widest(games: u64, dispersion: f64) -> f64 {
+/// paired seeds or draws make a game less noisy than usual. But it is a share of the Elo at stake, so
+/// the second narrowing spares a bot whose start is on a gentle slope. Both were found on real games.
+fn widest(games: u64, dispersion: f64, steepness: f64) -> f64 {
     let by_games = (0.3 * (1500.0 / games as f64).sqrt()).clamp(0.2, 0.3);
     let by_noise = 0.3 * square(square(dispersion / USUAL_DISPERSION.0));
-    by_games.min(by_noise).max(0.12)
+    by_games
+        .min(by_noise.max(HARMLESS_RISE / steepness))
+        .max(0.12)
 }
 
 fn width_for(curvature: f64, cost: f64, widest: f64) -> f64 {
@@ -58,7 +63,7 @@ impl Model {
         let width = width_for(
             FIRST_CAUTION * usual_curvature,
             target_cost(count, 0),
-            widest(0, USUAL_DISPERSION.0),
+            widest(0, USUAL_DISPERSION.0, 0.0),
         );
         let widths = space
             .parameters()
@@ -94,6 +99,12 @@ impl Model {
     /// What the slopes alone make a point worth.
     pub fn rise(&self, point: &[f64]) -> f64 {
         dot(&self.slopes, point)
+    }
+
+    /// What perturbing all parameters should cost.
+    pub fn intended_cost(&self) -> f64 {
+        let parameters = self.centre.len();
+        parameters as f64 * target_cost(parameters, self.games)
     }
 
     /// The cost of perturbing all parameters by their widths.
@@ -134,10 +145,12 @@ impl Model {
         // A sharp peak shows as clearly from near as from far, and its lopsidedness misleads less.
         let sharpness = posterior.after[layout.sharpness()].mean.max(0.0);
         let caution = guard::overrun(&next, &evidence) * libm::exp(sharpness);
+        let slopes = layout.slopes().map(|i| posterior.after[i].mean / widths[i]);
+        let steepness = slopes.map(square).sum::<f64>().sqrt();
         next.resize(
             space,
             target_cost(start.len(), games) / caution,
-            widest(games, evidence.dispersion),
+            widest(games, evidence.dispersion, steepness),
         );
         let numbers = [
             &next.centre,
@@ -165,4 +178,18 @@ impl Model {
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quiet_games_narrow_the_steps_of_a_steep_bot_only() {
+        let (quiet, usual, steep, flat) = (0.45, USUAL_DISPERSION.0, 190.0, 25.0);
+        assert_eq!(widest(4000, quiet, steep), 0.12);
+        assert_eq!(widest(4000, quiet, flat), 0.2);
+        assert_eq!(widest(4000, usual, steep), 0.2);
+        assert_eq!(widest(0, usual, 0.0), 0.3);
+    }
 }
