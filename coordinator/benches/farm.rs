@@ -5,9 +5,11 @@
 //! cargo bench --bench farm -- --seed 2
 //! ```
 
+mod memory;
+
 use std::fs;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -17,6 +19,8 @@ use tunefarm_bot_core::catalog::Catalog;
 use tunefarm_bot_core::clock::Clock;
 use tunefarm_bot_core::game::Seed;
 use tunefarm_bot_core::params::start_values;
+
+use memory::peak_megabytes;
 
 const COORDINATOR: &str = env!("CARGO_BIN_EXE_coordinator");
 const SHORT_RUN: [&str; 4] = ["--games", "2400", "--verify-games", "600"];
@@ -51,14 +55,6 @@ fn children_cpu_seconds() -> Result<f64> {
         .take(2)
         .map(str::parse::<f64>);
     Ok(ticks.sum::<Result<f64, _>>()? / rustix::param::clock_ticks_per_second() as f64)
-}
-
-fn peak_megabytes(process: &Child) -> Option<f64> {
-    let status = fs::read_to_string(format!("/proc/{}/status", process.id())).ok()?;
-    let line = status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:"))?;
-    Some(line.split_whitespace().next()?.parse::<f64>().ok()? / 1024.0)
 }
 
 /// Runs the experiment from an empty data folder, so that creating the database counts too.

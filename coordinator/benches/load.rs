@@ -4,6 +4,8 @@
 //! cargo bench --bench load -- [GAMES]
 //! ```
 
+mod memory;
+
 use std::fs;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -22,6 +24,8 @@ use tunefarm_proto::v1::farm_client::FarmClient;
 use tunefarm_proto::v1::{
     GameResult, LeaseRequest, ReportRequest, SeatResult, Trial, TrialResult, Worker,
 };
+
+use memory::peak_megabytes;
 
 const WORKERS: i64 = 1000;
 const TOKEN: &str = "benchmark";
@@ -105,14 +109,6 @@ fn cpu_seconds(root: u32) -> Result<f64> {
         }
     }
     Ok(ticks / rustix::param::clock_ticks_per_second() as f64)
-}
-
-fn peak_megabytes(process: &Child) -> Option<f64> {
-    let status = fs::read_to_string(format!("/proc/{}/status", process.id())).ok()?;
-    let line = status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:"))?;
-    Some(line.split_whitespace().next()?.parse::<f64>().ok()? / 1024.0)
 }
 
 /// Games are numbered as they are stored, which is cheaper to ask than their count.
