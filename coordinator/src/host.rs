@@ -14,7 +14,7 @@ use tunefarm_worker::process::note;
 use crate::farm::{Farm, Identity};
 use crate::schedule::WorkerId;
 use crate::server::{self, Door, Listening, Role, invitation, page_address};
-use crate::store::{Database, Journal, Location};
+use crate::store::{Database, Journal, Location, through_outage};
 use crate::terminal::command_line;
 use crate::web::{Audience, Site};
 
@@ -56,7 +56,7 @@ impl Host<'_> {
     /// Schedules until `stop` is cancelled. Returns false at once if another coordinator does.
     pub async fn try_to_run(&self, stop: &CancellationToken) -> Result<bool> {
         let instance = rand::random();
-        let Some(journal) = Journal::lock(self.database, instance).await? else {
+        let Some(journal) = through_outage(|| Journal::lock(self.database, instance)).await? else {
             return Ok(false);
         };
         let door = Door::open(&self.options.listening, &self.location.data_dir()?).await?;

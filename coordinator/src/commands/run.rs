@@ -17,7 +17,7 @@ use super::submit;
 use crate::experiment::{Overrides, Request};
 use crate::host::{Host, Hosting};
 use crate::office::{Address, Office};
-use crate::store::{Control, Summary};
+use crate::store::{Control, Summary, through_outage};
 use crate::terminal::progress::Display;
 use crate::terminal::{command_line, result};
 use crate::web::Audience;
@@ -54,7 +54,9 @@ pub async fn run(catalog: Arc<Catalog>, options: Options, address: &Address) -> 
         BadInput::new("neither --experiment nor a command was given")
             .help("try `coordinator --experiment olymbits-weights`, or `coordinator --help`")
     })?;
-    let request = submit::find(&catalog, &experiment, options.overrides, address).await?;
+    let request =
+        through_outage(|| submit::find(&catalog, &experiment, options.overrides.clone(), address))
+            .await?;
     to_its_verdict(catalog, &request, &options.following, address).await
 }
 
@@ -152,7 +154,7 @@ async fn host_when_needed(host: &Host<'_>, name: &str, ending: &CancellationToke
                 match host.try_to_run(ending).await? {
                     true => return Ok(()),
                     // That one runs what has been asked for since it began.
-                    false => host.database.control(name, Control::Run).await?,
+                    false => through_outage(|| host.database.control(name, Control::Run)).await?,
                 }
             }
             Some("stopped") => {}

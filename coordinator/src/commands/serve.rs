@@ -10,7 +10,7 @@ use tunefarm_worker::process::{Interrupted, stop_signal};
 
 use crate::host::{Host, Hosting};
 use crate::server::{Role, invitation, page_address};
-use crate::store::Location;
+use crate::store::{Location, through_outage};
 use crate::terminal::shell_word;
 use crate::web::Audience;
 
@@ -38,7 +38,7 @@ pub struct InviteOptions {
 pub async fn run(catalog: Arc<Catalog>, options: &Options, location: &Location) -> Result<()> {
     let stop = stop_signal()?;
     let database = stop
-        .run_until_cancelled(location.open())
+        .run_until_cancelled(through_outage(|| location.open()))
         .await
         .ok_or(Interrupted(""))??;
     let host = Host {

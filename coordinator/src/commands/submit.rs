@@ -16,6 +16,7 @@ use crate::experiment::{Overrides, Request, built_in_names};
 use crate::host::local_cache;
 use crate::office::{Address, Office};
 use crate::rehearsal::{Rehearsal, unreached};
+use crate::store::through_outage;
 use crate::terminal::command_line;
 
 #[derive(clap::Args)]
@@ -120,9 +121,9 @@ pub async fn hand_in(
             Err(Err(other)) => return Err(other),
         }
     }
-    let handed_in = stop.run_until_cancelled(async {
+    let handed_in = stop.run_until_cancelled(through_outage(|| async {
         let office = address.open().await?;
         office.submit(request).await.map(|()| office)
-    });
+    }));
     handed_in.await.ok_or(Interrupted(""))?
 }

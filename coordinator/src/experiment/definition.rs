@@ -104,6 +104,16 @@ impl Definition {
         [self.clock.kind, self.verify_clock.kind] == [ClockKind::Virtual; 2]
     }
 
+    /// The clock of verification, or of tuning, if a game under it can be played again from its seed.
+    pub fn repeatable_clock(&self, is_verifying: bool) -> Option<ProgramClock> {
+        let clock = if is_verifying {
+            self.verify_clock
+        } else {
+            self.clock
+        };
+        (clock.kind == ClockKind::Virtual).then_some(clock)
+    }
+
     pub fn test(&self) -> Option<Test> {
         self.rivalry.as_ref()?.test
     }

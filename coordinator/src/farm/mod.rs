@@ -26,6 +26,8 @@ use shift::Shift;
 
 const MOST_CALLS_PER_BATCH: usize = 1024;
 const RETRY: Duration = Duration::from_millis(500);
+/// A database that has gone silent is given up after this long.
+const LONGEST_SILENCE: Duration = Duration::from_secs(60);
 
 type Reply<T> = oneshot::Sender<T>;
 
@@ -129,24 +131,28 @@ impl Farm {
         } = &self.identity;
         let mut journal = match journal {
             Some(journal) => journal,
-            None => Journal::lock(database, *instance)
+            None => in_time(Journal::lock(database, *instance))
                 .await?
                 .context("another coordinator has the database")?,
         };
-        journal
-            .announce(*instance, entrance, only.as_deref())
-            .await?;
-        let mut shift = Shift::begin(journal, *local_worker, self.metrics.clone()).await?;
+        in_time(journal.announce(*instance, entrance, only.as_deref())).await?;
+        let mut shift = in_time(Shift::begin(journal, *local_worker, self.metrics.clone())).await?;
         let mut calls: Vec<Call> = Vec::new();
         loop {
             shift
                 .wait(self.calls.recv_many(&mut calls, MOST_CALLS_PER_BATCH))
                 .await;
             // A full disk may still let small writes through, so it takes results to end a pause.
-            if shift.turn(calls.drain(..)).await? && last_cause.take().is_some() {
+            if in_time(shift.turn(calls.drain(..))).await? && last_cause.take().is_some() {
                 info!("the database is back, and the farm carries on");
             }
             self.metrics.set_paused(false);
         }
     }
+}
+
+async fn in_time<T>(step: impl Future<Output = Result<T>>) -> Result<T> {
+    tokio::time::timeout(LONGEST_SILENCE, step)
+        .await
+        .context("the database does not answer")?
 }

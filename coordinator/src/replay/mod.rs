@@ -12,7 +12,6 @@ use tunefarm_bot_core::game::Seed;
 use tunefarm_bot_core::picture::Picture;
 use tunefarm_tuning::space::Vector;
 use tunefarm_worker::input::{BadInput, find_bot, find_game};
-use tunefarm_worker::programs::ClockKind;
 
 use crate::experiment::{Bot, Code, Definition, Referee, Request};
 use crate::store::{Database, Game, Recipe};
@@ -111,16 +110,12 @@ fn moves_from_seed(
     Recipe { game, a, b, .. }: &Recipe,
 ) -> Result<String> {
     const KEPT: &str = "moves are kept for failed games and the first trials of each phase: see `has_moves` in game_list";
-    let clock = if game.attempt.is_some() {
-        definition.verify_clock
-    } else {
-        definition.clock
-    };
-    ensure!(
-        clock.kind == ClockKind::Virtual,
-        BadInput::new("this game's moves were not kept, and it was not on the virtual clock")
-            .help(KEPT)
-    );
+    let clock = definition
+        .repeatable_clock(game.attempt.is_some())
+        .ok_or_else(|| {
+            BadInput::new("this game's moves were not kept, and it was not on the virtual clock")
+                .help(KEPT)
+        })?;
     let at = |vector: &[f64]| {
         definition
             .bot

@@ -22,6 +22,15 @@ struct Audit {
     is_by_the_way: bool,
 }
 
+/// What one more result has done to an audit.
+pub enum Hearing {
+    Nothing,
+    /// It is the first to differ.
+    Disputed,
+    /// Two agree. Says whether each worker passed.
+    Settled(Vec<(WorkerId, bool)>),
+}
+
 #[derive(Default)]
 pub struct Audits(BTreeMap<TrialId, Audit>);
 
@@ -109,15 +118,15 @@ impl Audits {
         }
     }
 
-    /// Takes another result. Once two agree, returns whether each worker passed.
+    /// Takes another result.
     pub fn claim(
         &mut self,
         id: TrialId,
         (worker, result): (WorkerId, u64),
         is_trusted: bool,
-    ) -> Vec<(WorkerId, bool)> {
+    ) -> Hearing {
         let Some(audit) = self.0.get_mut(&id) else {
-            return Vec::new();
+            return Hearing::Nothing;
         };
         let is_auditor = audit
             .auditor
@@ -125,17 +134,28 @@ impl Audits {
             .is_some();
         // A report that is sent twice is no second opinion.
         if audit.claims.iter().any(|&(other, _)| other == worker) && !(is_trusted && is_auditor) {
-            return Vec::new();
+            return Hearing::Nothing;
         }
         let is_confirmed = audit.claims.iter().any(|&(_, other)| other == result);
         audit.claims.push((worker, result));
         audit.is_by_the_way = false;
-        let settled = is_confirmed.then(|| self.0.remove(&id)).flatten();
-        settled
-            .iter()
-            .flat_map(|audit| &audit.claims)
-            .map(|&(worker, claimed)| (worker, claimed == result))
-            .collect()
+        if !is_confirmed {
+            return if audit.claims.len() == 2 {
+                Hearing::Disputed
+            } else {
+                Hearing::Nothing
+            };
+        }
+        let claims = self
+            .0
+            .remove(&id)
+            .into_iter()
+            .flat_map(|audit| audit.claims);
+        Hearing::Settled(
+            claims
+                .map(|(worker, claimed)| (worker, claimed == result))
+                .collect(),
+        )
     }
 
     /// What a worker in quarantine has claimed counts for nothing.

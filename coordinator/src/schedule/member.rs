@@ -98,8 +98,8 @@ impl Member {
         self.pace.contains_key(&experiment)
     }
 
-    /// Counts an error, and says whether there have been too many in a row.
-    pub fn has_erred(&mut self, experiment: ExperimentId) -> bool {
+    /// Says whether there have been too many in a row.
+    pub fn count_error(&mut self, experiment: ExperimentId) -> bool {
         let errors = self.errors.entry(experiment).or_default();
         *errors += 1;
         *errors >= MOST_ERRORS_IN_A_ROW

@@ -4,6 +4,7 @@ mod audits;
 mod events;
 mod fitting;
 mod job;
+mod ledger;
 mod loans;
 mod member;
 mod record;

@@ -4,7 +4,7 @@ use anyhow::Result;
 use sqlx::FromRow;
 
 use super::Database;
-use super::database::plain;
+use super::outage::plain;
 
 /// One parameter's rows of `parameter_history` and `parameter_effects`.
 #[derive(Debug, FromRow)]

@@ -13,6 +13,8 @@ use tunefarm_postgres::Cluster;
 use tunefarm_worker::input::BadInput;
 use url::Url;
 
+use super::outage::{Outage, plain};
+
 /// For all that is not scheduling: commands, files and the web page.
 const MOST_CONNECTIONS: u32 = 4;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -86,7 +88,7 @@ impl Location {
                 "write --database-url or DATABASE_URL like postgres://USER:PASSWORD@HOST/DATABASE",
             )
         })?;
-        let mut connection = connect(&url).await?;
+        let mut connection = connect(&url, cluster.is_some()).await?;
         let mut migrator = sqlx::migrate!("../migrations");
         // The user's own application may keep its migrations in this database, under sqlx's usual name.
         migrator.dangerous_set_table_name("tunefarm_migrations");
@@ -106,6 +108,9 @@ impl Location {
                 .map_err(|error| match error {
                     MigrateError::VersionMissing(_) => {
                         anyhow!("the database is from a newer Tunefarm: upgrade this one")
+                    }
+                    MigrateError::Execute(error) | MigrateError::ExecuteMigration(error, _) => {
+                        plain(error).context("cannot migrate the database")
                     }
                     error => anyhow!(error).context("cannot migrate the database"),
                 })?;
@@ -146,7 +151,7 @@ impl Database {
     }
 
     pub(super) async fn connect_alone(&self) -> Result<PgConnection> {
-        connect(&self.revive().await?).await
+        connect(&self.revive().await?, self.cluster.is_some()).await
     }
 
     /// A `psql` on this database. The password is kept out of the list of processes.
@@ -192,21 +197,17 @@ fn options(url: &Url) -> Result<PgConnectOptions, BadInput> {
         .disable_statement_logging())
 }
 
-async fn connect(url: &Url) -> Result<PgConnection> {
+/// A private server has just been seen running, so its refusal is an outage and no mistake.
+async fn connect(url: &Url, is_private: bool) -> Result<PgConnection> {
     let (shown, options) = (split_password(url).0, options(url)?);
     let connection = tokio::time::timeout(CONNECT_TIMEOUT, options.connect()).await;
     connection
         .map_err(|_| anyhow!("no answer in {CONNECT_TIMEOUT:?}"))
-        .and_then(|connection| connection.map_err(plain))
+        .and_then(|connection| {
+            connection.map_err(|error| match error {
+                sqlx::Error::Io(error) if is_private => Outage(error.to_string()).into(),
+                error => plain(error),
+            })
+        })
         .with_context(|| format!("cannot reach the database at {shown}"))
-}
-
-/// The server's own words, without the driver's additions.
-pub(super) fn plain(error: sqlx::Error) -> anyhow::Error {
-    match error {
-        sqlx::Error::Database(error) => anyhow!("{}", error.message()),
-        sqlx::Error::Io(error) => anyhow!("{error}"),
-        sqlx::Error::PoolTimedOut => anyhow!("the database does not answer"),
-        error => error.into(),
-    }
 }

@@ -8,7 +8,7 @@ use tunefarm_tuning::space::Vector;
 use tunefarm_worker::input::BadInput;
 
 use super::Database;
-use super::database::plain;
+use super::outage::plain;
 use crate::experiment::{Budget, Bundle, Definition, InFile, Overrides, Request, Tuned};
 use crate::schedule::ExperimentId;
 
@@ -45,7 +45,8 @@ impl Database {
         let stored: Stored = sqlx::query_as("SELECT * FROM tunefarm_data.experiments WHERE lower(name) = lower($1) FOR NO KEY UPDATE")
             .bind(&request.name)
             .fetch_one(&mut *transaction)
-            .await?;
+            .await
+            .map_err(plain)?;
         let budget = request.continuing(
             &serde_json::from_str(&stored.definition)?,
             &stored.in_file,

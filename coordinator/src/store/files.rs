@@ -8,7 +8,7 @@ use tunefarm_worker::input::BadInput;
 use tunefarm_worker::programs::Digest;
 
 use super::Database;
-use super::database::plain;
+use super::outage::plain;
 
 pub const PIECE_BYTES: usize = 1 << 20;
 

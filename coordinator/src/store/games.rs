@@ -5,7 +5,7 @@ use serde::Deserialize;
 use sqlx::{FromRow, QueryBuilder};
 
 use super::Database;
-use super::database::plain;
+use super::outage::plain;
 
 /// Losses have no index, so one list looks through this many trials at most.
 const TRIALS_SEARCHED: i64 = 2000;

@@ -3,20 +3,16 @@
 //! Lock and writes share a connection. So a killed coordinator's last transaction has ended,
 //! one way or the other, before the next coordinator reads the log.
 
-use std::time::Duration;
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 use sqlx::{Connection, PgConnection};
 
-use super::database::plain;
+use super::outage::plain;
 use super::{Batch, Database};
 
 /// "tunefarm" in ASCII.
 const SCHEDULING_LOCK: i64 = 0x7475_6e65_6661_726d;
-/// A connection that has gone silent is given up after this long.
-const LONGEST_WRITE: Duration = Duration::from_secs(60);
 
 /// How to reach the scheduling coordinator.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -96,13 +92,8 @@ impl Journal {
         if batch.is_empty() {
             return Ok(());
         }
-        let written = async {
-            let mut transaction = self.connection.begin().await.map_err(plain)?;
-            batch.store(&mut transaction).await?;
-            transaction.commit().await.map_err(plain)
-        };
-        tokio::time::timeout(LONGEST_WRITE, written)
-            .await
-            .context("the database does not answer")?
+        let mut transaction = self.connection.begin().await.map_err(plain)?;
+        batch.store(&mut transaction).await?;
+        transaction.commit().await.map_err(plain)
     }
 }

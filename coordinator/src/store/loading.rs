@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use tunefarm_tuning::trial::{Outcome, Results};
 
-use super::database::plain;
+use super::outage::plain;
 use super::{Control, Journal};
 use crate::experiment::Budget;
 use crate::schedule::{Event, ExperimentId, Run, TrialId, WorkerId};

@@ -8,6 +8,7 @@ mod files;
 mod games;
 mod journal;
 mod loading;
+mod outage;
 mod query;
 mod rows;
 mod summary;
@@ -19,6 +20,7 @@ pub use files::PIECE_BYTES;
 pub use games::{Finish, Game, GameList, Recipe, Selection};
 pub use journal::{Entrance, Journal};
 pub use loading::Wish;
+pub use outage::through_outage;
 pub use query::{Cell, Rows};
 pub use rows::Batch;
 pub use summary::{

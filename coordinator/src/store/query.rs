@@ -7,7 +7,7 @@ use sqlx::{AssertSqlSafe, Column, Either, Executor, Row, SqlSafeStr, Statement, 
 use tunefarm_worker::input::BadInput;
 
 use super::Database;
-use super::database::plain;
+use super::outage::plain;
 
 /// A value in PostgreSQL's text form.
 #[derive(Clone, Debug, PartialEq)]

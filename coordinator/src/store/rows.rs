@@ -10,7 +10,7 @@ use tunefarm_tuning::sequential::Sequential;
 use tunefarm_tuning::trial::Side;
 
 use super::copy::Copy;
-use super::database::plain;
+use super::outage::plain;
 use crate::experiment::Definition;
 use crate::schedule::{
     Change, Detail, Event, ExperimentId, Key, Played, SeatResult, Standing, Verification, Worker,

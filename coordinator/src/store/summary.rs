@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::FromRow;
 
 use super::Database;
-use super::database::plain;
+use super::outage::plain;
 
 /// A row of `experiment_status`.
 #[derive(Clone, Debug, FromRow, Serialize, Deserialize)]
@@ -140,11 +140,15 @@ impl Database {
         let mut moment = self
             .pool
             .begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ")
-            .await?;
+            .await
+            .map_err(plain)?;
         let standing =
             sqlx::query_as("SELECT * FROM experiment_status WHERE lower(experiment) = lower($1)");
-        let Some(standing): Option<Standing> =
-            standing.bind(name).fetch_optional(&mut *moment).await?
+        let Some(standing): Option<Standing> = standing
+            .bind(name)
+            .fetch_optional(&mut *moment)
+            .await
+            .map_err(plain)?
         else {
             return Ok(None);
         };
@@ -161,18 +165,21 @@ impl Database {
             details: details
                 .bind(&standing.experiment)
                 .fetch_all(&mut *moment)
-                .await?,
+                .await
+                .map_err(plain)?,
             parameters: parameters
                 .bind(&standing.experiment)
                 .fetch_all(&mut *moment)
-                .await?,
+                .await
+                .map_err(plain)?,
             attempts: attempts
                 .bind(&standing.experiment)
                 .fetch_all(&mut *moment)
-                .await?,
+                .await
+                .map_err(plain)?,
             standing,
         };
-        moment.commit().await?;
+        moment.commit().await.map_err(plain)?;
         Ok(Some(summary))
     }
 }

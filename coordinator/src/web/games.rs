@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use maud::{Markup, html};
-use tunefarm_worker::programs::{ClockKind, ProgramClock};
 
 use super::layout::{Page, badge, link, table};
 use super::unknown;
@@ -26,13 +25,11 @@ pub async fn page(
         .ok_or_else(|| unknown(name))?
         .request;
     let has_rules = matches!(definition.referee, Referee::BuiltIn(_));
-    let is_from_seed = |clock: ProgramClock| clock.kind == ClockKind::Virtual;
+    let is_from_seed = |is_verifying: bool| definition.repeatable_clock(is_verifying).is_some();
     let only_kept = has_rules
         && match selection {
-            Selection::All => {
-                !is_from_seed(definition.clock) && !is_from_seed(definition.verify_clock)
-            }
-            Selection::Lost => !is_from_seed(definition.verify_clock),
+            Selection::All => !is_from_seed(false) && !is_from_seed(true),
+            Selection::Lost => !is_from_seed(true),
             Selection::Failed => false,
         };
     let GameList { games, rest } = database
@@ -52,14 +49,8 @@ pub async fn page(
         ),
         (Selection::Failed, "&show=failed", "With a failure"),
     ];
-    let can_replay = |game: &Game| {
-        let clock = if game.attempt.is_some() {
-            definition.verify_clock
-        } else {
-            definition.clock
-        };
-        has_rules && (game.has_moves || is_from_seed(clock))
-    };
+    let can_replay =
+        |game: &Game| has_rules && (game.has_moves || is_from_seed(game.attempt.is_some()));
     let main = html! {
         h1 { "Games of " a href=(link("experiment", &name, "")) { (name) } }
         nav.choices {

@@ -2,11 +2,8 @@
 //!
 //! `TUNEFARM_CHAOS=FAULTS,SEED` gives a longer or another run.
 
-use std::io::{Read, Write};
-use std::net::{Shutdown, TcpListener, TcpStream};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
-use std::thread::{sleep, spawn};
+use std::sync::atomic::Ordering::Relaxed;
+use std::thread::sleep;
 use std::time::Duration;
 
 use rand::rngs::StdRng;
@@ -15,8 +12,9 @@ use rand::{RngExt, SeedableRng};
 use rustix::process::{Signal, kill_process};
 use tunefarm_proto::LEASE_LIFETIME;
 
-use crate::farm::{Farm, start, worker_binary};
+use crate::farm::{Farm, start, wait_for, worker_binary};
 use crate::faults::games_digest;
+use crate::proxy::Proxy;
 
 #[derive(Clone, Copy, Debug)]
 enum Fault {
@@ -28,68 +26,6 @@ enum Fault {
     Delay,
     DropRequests,
     DropReplies,
-}
-
-#[derive(Default)]
-struct Proxy {
-    streams: Mutex<Vec<TcpStream>>,
-    delay_ms: AtomicU64,
-    /// Towards the coordinator, and back.
-    drops: [AtomicBool; 2],
-    is_over: AtomicBool,
-}
-
-impl Proxy {
-    fn start(target: String) -> (Arc<Self>, String) {
-        let (proxy, listener) = (
-            Arc::new(Self::default()),
-            TcpListener::bind("127.0.0.1:0").unwrap(),
-        );
-        let (shared, address) = (proxy.clone(), listener.local_addr().unwrap().to_string());
-        spawn(move || {
-            for near in listener
-                .incoming()
-                .flatten()
-                .take_while(|_| !shared.is_over.load(Relaxed))
-            {
-                let Ok(far) = TcpStream::connect(&target) else {
-                    continue;
-                };
-                for (way, (from, to)) in [(&near, &far), (&far, &near)].into_iter().enumerate() {
-                    let (proxy, from, to) = (
-                        shared.clone(),
-                        from.try_clone().unwrap(),
-                        to.try_clone().unwrap(),
-                    );
-                    to.set_nodelay(true).unwrap();
-                    spawn(move || proxy.carry(way, from, to));
-                }
-                shared.streams.lock().unwrap().extend([near, far]);
-            }
-        });
-        (proxy, address)
-    }
-
-    fn carry(&self, way: usize, mut from: TcpStream, mut to: TcpStream) {
-        let (mut buffer, mut has_lost) = ([0; 1 << 14], false);
-        while let Ok(count @ 1..) = from.read(&mut buffer) {
-            sleep(Duration::from_millis(self.delay_ms.load(Relaxed)));
-            // TCP delivers nothing after a gap.
-            has_lost |= self.drops[way].load(Relaxed);
-            if !has_lost && to.write_all(&buffer[..count]).is_err() {
-                break;
-            }
-        }
-        let _ = to.shutdown(Shutdown::Both);
-    }
-
-    fn cut(&self) {
-        self.streams
-            .lock()
-            .unwrap()
-            .drain(..)
-            .for_each(|stream| drop(stream.shutdown(Shutdown::Both)));
-    }
 }
 
 #[test]
@@ -121,22 +57,28 @@ fn a_run_full_of_faults_equals_the_undisturbed_one() {
             "{budget} --in-flight 32 --json --name {name} --local-workers {local}"
         )))
     };
-    let (proxy, address) = Proxy::start(farm.address.clone());
+    let proxy = Proxy::start(farm.address.clone());
     let worker = || {
-        start(
-            farm.command(worker_binary())
-                .args(["--coordinator", &address, "--threads", "1"]),
-        )
+        start(farm.command(worker_binary()).args([
+            "--coordinator",
+            &proxy.address,
+            "--threads",
+            "1",
+        ]))
     };
     let (mut coordinator, mut workers) = (experiment("chaos", 0), [worker(), worker()]);
     for (number, fault) in faults.into_iter().enumerate() {
         // The faults are spread over tuning and verification.
-        farm.wait_for_games("chaos", 750 * number as u64 + rng.random_range(1..100));
-        assert!(
-            !coordinator.has_ended(),
-            "it ended before fault {number}: {}",
-            coordinator.stderr()
-        );
+        let due = 750 * number as u64 + rng.random_range(1..100);
+        wait_for("games", || {
+            let has_come = farm.games("chaos") >= due;
+            let mut all = workers.iter_mut().chain([&mut coordinator]);
+            assert!(
+                !all.any(|it| it.has_ended()),
+                "a process ended before fault {number}"
+            );
+            has_come.then_some(())
+        });
         let (victim, moment) = (
             rng.random_range(0..2),
             Duration::from_millis(rng.random_range(200..900)),
@@ -177,8 +119,7 @@ fn a_run_full_of_faults_equals_the_undisturbed_one() {
     }
     let disturbed = coordinator.wait().json();
     drop(workers);
-    proxy.is_over.store(true, Relaxed);
-    let _ = TcpStream::connect(&address);
+    proxy.stop();
 
     // In steps, since a long run outlasts the patience of one wait.
     let calm = experiment("calm", 2);

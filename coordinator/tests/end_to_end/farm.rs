@@ -219,15 +219,16 @@ impl Farm {
         self.sql(query)[0].parse().unwrap()
     }
 
-    pub fn wait_for_games(&self, experiment: &str, games: u64) {
-        let query = format!(
+    /// Pauses first: each look starts two processes, which would crowd out the games.
+    pub fn games(&self, experiment: &str) -> u64 {
+        std::thread::sleep(Duration::from_millis(200));
+        self.count(&format!(
             "SELECT count(DISTINCT game_id) FROM game_results WHERE experiment = '{experiment}'"
-        );
-        wait_for("games", || {
-            // Each look starts two processes, which would crowd out the games.
-            std::thread::sleep(Duration::from_millis(200));
-            (self.count(&query) >= games).then_some(())
-        });
+        ))
+    }
+
+    pub fn wait_for_games(&self, experiment: &str, games: u64) {
+        wait_for("games", || (self.games(experiment) >= games).then_some(()));
     }
 
     pub fn postgres_pid(&self) -> Option<Pid> {

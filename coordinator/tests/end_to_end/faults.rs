@@ -1,8 +1,11 @@
 //! Nothing is lost and nothing is counted twice.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use rustix::process::{Signal, kill_process};
 
-use crate::farm::{Farm, run, start, wait_for};
+use crate::farm::{COORDINATOR, Farm, run, start, wait_for};
+use crate::proxy::Proxy;
 
 /// Every seat of every game, without the ids and workers that may differ between runs.
 pub fn games_digest(farm: &Farm, experiment: &str) -> Vec<String> {
@@ -104,6 +107,40 @@ fn a_killed_database_and_refused_writes_pause_the_farm_and_lose_nothing() {
 
     assert_eq!(running.wait().json()["tune_games"], 1800);
     assert_eq!(farm.count("SELECT count(*) FROM game_results"), 1860 * 3);
+}
+
+#[test]
+fn a_coordinator_outlives_a_cut_at_any_point_of_its_start() {
+    let farm = Farm::new();
+    let (_holder, url) = farm.hold_database();
+    let server = url.split(['@', '/']).nth(3).unwrap();
+    let proxy = Proxy::start(server.to_owned());
+    let url = url.replace(server, &proxy.address);
+    for reads in 1.. {
+        proxy.reads_until_cut.store(reads, Relaxed);
+        let mut command = farm.command(COORDINATOR);
+        command
+            .env("DATABASE_URL", &url)
+            .env("XDG_DATA_HOME", farm.folder.path());
+        command.args([
+            "--experiment",
+            "quick.toml",
+            "--local-workers",
+            "0",
+            "--listen",
+            &farm.address,
+        ]);
+        let mut starting = start(&mut command);
+        wait_for("its start", || {
+            assert!(!starting.has_ended(), "a cut at read {reads} ended it");
+            starting.stderr().contains("listening on").then_some(())
+        });
+        if proxy.reads_until_cut.load(Relaxed) > 0 {
+            assert!(reads > 10);
+            break;
+        }
+    }
+    proxy.stop();
 }
 
 #[test]

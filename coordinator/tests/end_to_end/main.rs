@@ -11,6 +11,7 @@ mod opponents;
 mod parameters;
 mod programs;
 mod protocol;
+mod proxy;
 mod referees;
 mod running;
 mod security;

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use rustix::time::{ClockId, clock_gettime};
 use tokio_util::sync::CancellationToken;
 use tracing::warn;
 use tunefarm_bot_core::arena::{self, Contestant};
+use tunefarm_bot_core::bench::thread_time;
 use tunefarm_bot_core::catalog::Catalog;
 use tunefarm_bot_core::game::Seed;
 use tunefarm_proto::v1::{self, GameResult, SeatResult, Setup, Trial, TrialResult};
@@ -246,7 +246,7 @@ pub fn play(
     trial: &Trial,
     stop: &CancellationToken,
 ) -> Option<TrialResult> {
-    let (started, cpu_before) = (Instant::now(), thread_cpu());
+    let (started, cpu_before) = (Instant::now(), thread_time());
     let games = stage
         .as_ref()
         .map_err(Trouble::clone)
@@ -259,7 +259,8 @@ pub fn play(
     match games {
         Ok(games) => {
             let programs: Duration = games.iter().map(|game| game.cpu).sum();
-            result.cpu_seconds = (programs + thread_cpu().saturating_sub(cpu_before)).as_secs_f64();
+            result.cpu_seconds =
+                (programs + thread_time().saturating_sub(cpu_before)).as_secs_f64();
             result.games = games.into_iter().map(game_result).collect();
         }
         Err(_) if stop.is_cancelled() => return None,
@@ -282,10 +283,6 @@ pub fn play(
         }
     }
     Some(result)
-}
-
-fn thread_cpu() -> Duration {
-    Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default()
 }
 
 fn game_result(Outcome { seats, moves, .. }: Outcome) -> GameResult {

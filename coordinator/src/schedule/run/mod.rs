@@ -3,19 +3,22 @@
 //! Deciding appends an [`Event`]; [`Run::apply`] alone changes the state. A restart applies the
 //! same events and so arrives at the same state.
 
+mod applying;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
-use tunefarm_tuning::optimizers::{self, Comparison, Fitted, Optimizer, Refit};
+use tunefarm_tuning::optimizers::{self, Fitted, Optimizer, Refit};
 use tunefarm_tuning::stats::FEWEST_TRIALS;
 use tunefarm_tuning::trial::{Contest, Outcome};
 
 use super::events::{Change, Event};
 use super::fitting::Fitting;
-use super::trial::{Phase, Trial, TrialId};
-use super::verification::{Count, Verification};
+use super::ledger::Ledger;
+use super::trial::{Trial, TrialId};
+use super::verification::Verification;
 use crate::experiment::{Budget, Definition};
 
 /// Tuning keeps at most this many games in flight, or an eighth of those absorbed if that is more:
@@ -23,10 +26,6 @@ use crate::experiment::{Budget, Definition};
 const LEAST_GAMES_IN_FLIGHT: u64 = 256;
 /// Bounds the memory and the snapshot that open trials take, in trials and in their values.
 const MOST_OPEN: (u64, u64) = (20_000, 1_000_000);
-/// What a time is taken to be worth, in games, before any has been played.
-const FIRST_HORIZON: u64 = 10_000;
-/// Checkpoints over a whole budget.
-const CHECKPOINTS: u64 = 200;
 const LEAST_EVENTS_BETWEEN_SNAPSHOTS: u64 = 256;
 /// Large snapshots are taken less often, so that they cost about as much as the log does.
 const SNAPSHOT_BYTES_PER_EVENT: u64 = 200;
@@ -50,56 +49,6 @@ pub struct Progress {
     pub games_left: u64,
     /// How many trials may be played at once.
     pub useful_threads: u64,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct Ledger {
-    /// The number of events applied.
-    position: u64,
-    budget: Budget,
-    next_trial: TrialId,
-    /// Proposed and not yet absorbed.
-    open: BTreeMap<TrialId, Trial>,
-    tuning: Count,
-    tuning_seconds: f64,
-    /// The latest attempt.
-    verification: Option<Verification>,
-}
-
-impl Ledger {
-    /// The games that tuning may still be given out up to.
-    fn tuning_limit(&self) -> u64 {
-        let is_late = self
-            .budget
-            .tune
-            .seconds
-            .is_some_and(|seconds| self.tuning_seconds >= seconds);
-        if is_late {
-            self.tuning.proposed
-        } else {
-            self.budget.tune.most_games()
-        }
-    }
-
-    fn is_tuned(&self) -> bool {
-        self.tuning.has_reached(self.tuning_limit())
-    }
-
-    /// The games of tuning that `seconds` are worth, at the speed so far.
-    fn games_in(&self, seconds: f64) -> Option<u64> {
-        (self.tuning.absorbed > 0 && self.tuning_seconds > 0.0)
-            .then(|| (self.tuning.absorbed as f64 * seconds / self.tuning_seconds) as u64)
-    }
-
-    /// The games that tuning will come to.
-    fn horizon(&self) -> u64 {
-        let in_time = self.budget.tune.seconds.map(|seconds| {
-            self.games_in(seconds)
-                .unwrap_or(FIRST_HORIZON)
-                .max(self.tuning.proposed)
-        });
-        in_time.map_or(self.tuning_limit(), |games| games.min(self.tuning_limit()))
-    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -449,162 +398,5 @@ impl Run {
         let is_tuning = !self.ledger.is_tuned();
         let has_begun = (is_final || is_tuning) && self.apply(Event::RefitBegan { is_final });
         !has_begun || self.tend_refit()
-    }
-
-    /// Whether the event was possible.
-    fn apply(&mut self, event: Event) -> bool {
-        let applied = match event {
-            Event::Budgeted(budget) => self.set_budget(budget),
-            Event::Elapsed(seconds) => {
-                self.ledger.tuning_seconds += seconds;
-                self.set_budget(self.ledger.budget)
-            }
-            Event::Proposed(id) => self.open_trial(id),
-            Event::SetAside(id) => self.give_up(id),
-            Event::Voided => self.void_verification(),
-            Event::Absorbed(id, outcome) => self.absorb(id, outcome),
-            Event::RefitBegan { is_final } => self.begin_refit(is_final),
-            Event::RefitAdopted => self.adopt_refit(),
-            Event::VerificationBegan => self.begin_verification(),
-        };
-        if applied.is_some() {
-            let position = self.ledger.position;
-            self.changes.push(Change::Logged { position, event });
-            self.ledger.position += 1;
-        }
-        applied.is_some()
-    }
-
-    fn set_budget(&mut self, budget: Budget) -> Option<()> {
-        self.ledger.budget = budget;
-        self.optimizer.set_budget(self.ledger.horizon());
-        Some(())
-    }
-
-    fn begin_refit(&mut self, is_final: bool) -> Option<()> {
-        let refit = if is_final {
-            self.optimizer.final_refit()
-        } else {
-            self.optimizer.refit()
-        };
-        self.fitting = Some(Fitting::new(refit?));
-        Some(())
-    }
-
-    fn adopt_refit(&mut self) -> Option<()> {
-        self.optimizer.adopt(self.fitting.take()?.into_result()?);
-        Some(())
-    }
-
-    fn checkpoint(&mut self) {
-        let (games, vector) = (self.ledger.tuning.absorbed, self.optimizer.recommendation());
-        self.changes.extend([
-            Change::Checkpoint { games, vector },
-            Change::Effects(self.optimizer.effects()),
-        ]);
-    }
-
-    fn give_up(&mut self, id: TrialId) -> Option<()> {
-        let trial = self.ledger.open.remove(&id)?;
-        match trial.phase {
-            Phase::Tune => self.ledger.tuning.proposed -= trial.games(),
-            Phase::Verify { .. } => self.ledger.verification.as_mut()?.set_aside(&trial),
-        }
-        Some(())
-    }
-
-    fn void_verification(&mut self) -> Option<()> {
-        self.ledger.verification.as_mut()?.is_void = true;
-        self.ledger
-            .open
-            .retain(|_, trial| trial.phase == Phase::Tune);
-        self.waiting
-            .retain(|id, _| self.ledger.open.contains_key(id));
-        Some(())
-    }
-
-    fn open_trial(&mut self, id: TrialId) -> Option<()> {
-        let limit = self.ledger.tuning_limit();
-        let Ledger {
-            next_trial,
-            tuning,
-            verification,
-            ..
-        } = &mut self.ledger;
-        let (phase, comparison, games) =
-            match verification.as_mut().filter(|last| !last.is_finished()) {
-                _ if id != *next_trial => return None,
-                Some(attempt) => {
-                    let (a, b) = (attempt.vector.clone(), self.definition.parameters.start());
-                    let (phase, games) = attempt.next()?;
-                    (
-                        phase,
-                        Comparison {
-                            a,
-                            b,
-                            ticket: 0,
-                            seed_group: None,
-                        },
-                        games,
-                    )
-                }
-                None if tuning.proposed < limit => (Phase::Tune, self.optimizer.propose()?, tuning),
-                _ => return None,
-            };
-        let trial = Trial::deal(&self.definition, id, phase, games.trials, comparison);
-        games.trials += 1;
-        games.proposed += trial.games();
-        next_trial.0 += 1;
-        self.changes.push(Change::Trial(trial.clone()));
-        self.ledger.open.insert(id, trial);
-        Some(())
-    }
-
-    fn absorb(&mut self, id: TrialId, outcome: Outcome) -> Option<()> {
-        let trial = self.ledger.open.remove(&id)?;
-        if trial.phase == Phase::Tune {
-            self.optimizer.absorb(&trial.comparison, outcome);
-            if let Some(fitting) = &mut self.fitting {
-                fitting.age += 1;
-            }
-            let spacing = self.ledger.horizon().div_ceil(CHECKPOINTS).max(1);
-            let tuning = &mut self.ledger.tuning;
-            let passed = tuning.absorbed / spacing;
-            tuning.absorbed += trial.games();
-            if tuning.absorbed / spacing > passed {
-                self.checkpoint();
-            }
-        } else {
-            let attempt = self.ledger.verification.as_mut()?;
-            self.changes
-                .extend(attempt.absorb(&trial, outcome).map(Change::Reading));
-            if attempt.is_finished() {
-                self.changes
-                    .push(Change::Verification(Box::new(attempt.clone())));
-                // A sequential test leaves trials that it no longer needs.
-                self.ledger.open.clear();
-                self.waiting.clear();
-            }
-        }
-        Some(())
-    }
-
-    fn begin_verification(&mut self) -> Option<()> {
-        self.checkpoint();
-        let (vector, size) = (
-            self.optimizer.recommendation(),
-            (self.ledger.budget.verify, self.verification_games()),
-        );
-        let attempt = Verification::new(
-            &self.definition,
-            self.verification(),
-            vector,
-            self.ledger.tuning.absorbed,
-            size,
-        );
-        self.changes
-            .push(Change::Verification(Box::new(attempt.clone())));
-        self.ledger.verification = Some(attempt);
-        Some(())
     }
 }
