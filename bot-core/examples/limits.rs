@@ -28,7 +28,7 @@ struct Options {
     /// Check only the bots with this in their name.
     #[arg(default_value = "")]
     only: String,
-    /// Default: the contest's.
+    /// Default: the contest's. Any other only shows the rates, and a late turn passes: a bot's set-up alone may take longer.
     #[arg(long)]
     turn_ms: Option<f64>,
 }
@@ -129,14 +129,13 @@ fn check<B: Bot, Rival: Bot<Game = B::Game>>(options: &Options) -> bool {
         "{:22} {count:5} turns, {illegal} illegal, longest {longest_ms:.2} ms of {turn_ms}",
         B::NAME
     );
-    if total.as_secs_f64() * 1e3 > 0.05 * turn_ms * game_turns as f64 && work > 0 {
-        print!(
-            "; a virtual ms takes {:.2} ms",
-            total.as_secs_f64() * 1e3 * B::WORK_PER_MS as f64 / work as f64
-        );
+    let virtual_ms = work as f64 / B::WORK_PER_MS as f64;
+    if virtual_ms > 0.05 * turn_ms * game_turns as f64 {
+        let real_ms = total.as_secs_f64() * 1e3 / virtual_ms;
+        print!("; a virtual ms takes {real_ms:.2} ms");
     }
     println!();
-    illegal == 0 && longest_ms <= turn_ms
+    illegal == 0 && (options.turn_ms.is_some() || longest_ms <= turn_ms)
 }
 
 /// Checks each bot of a game against that game's first.
