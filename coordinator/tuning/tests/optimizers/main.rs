@@ -1,5 +1,6 @@
 //! Every optimiser, through its public interface, on bots whose true Elo is planted.
 
+mod auto;
 mod cma;
 mod effects;
 mod farm;

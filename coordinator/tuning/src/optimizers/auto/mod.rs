@@ -28,6 +28,8 @@ use scouting::Scouting;
 const K: f64 = std::f64::consts::LN_10 / 400.0;
 /// How far both sides of a pairing are shifted together, in widths. That is what shows curvature.
 const SHIFT: f64 = 0.55;
+/// The shift at first. A larger one mixes parameters that act together before the model can tell how.
+const FIRST_SHIFT: f64 = 0.25;
 /// A pairing gets one more trial for each so many absorbed, so the history grows as a logarithm.
 const TRIALS_PER_REPEAT: u64 = 1500;
 const MOST_PAIRINGS: usize = 6000;
@@ -83,10 +85,11 @@ impl Auto {
             0 => 0.35,
             games => 0.2 / (1.0 + games as f64 / 3000.0),
         });
+        let spread = SHIFT + (FIRST_SHIFT - SHIFT) * youth(model.games);
         let (x, mirrored): (Vec<f64>, Vec<f64>) = (model.centre.iter().zip(&model.widths))
             .map(|(centre, width)| {
                 let sign = if rng.random() { 1.0 } else { -1.0 };
-                let shift = SHIFT * rng.sample::<f64, _>(StandardNormal);
+                let shift = spread * rng.sample::<f64, _>(StandardNormal);
                 (
                     centre + width * (shift + sign),
                     centre + width * (shift - sign),
@@ -183,6 +186,11 @@ impl Method for Auto {
         }
         self.is_fitting = false;
     }
+}
+
+/// Falls from 1 to 0 as the model comes to rest on games and not on its priors.
+fn youth(games: u64) -> f64 {
+    1.0 / (1.0 + square(games as f64 / 2500.0))
 }
 
 /// The mean of `value` over a grid, where each point has the given logarithm of its weight.

@@ -41,15 +41,12 @@ fn target_cost(parameters: usize, games: u64) -> f64 {
 /// The share of its range that no parameter is perturbed past, however flat it seems.
 ///
 /// Real parameters act together, and many wide perturbations at once favour a vector that is robust over
-/// one that is best. That bias counts for more the less noise there is: as games add up, and where
-/// paired seeds or draws make a game less noisy than usual. But it is a share of the Elo at stake, so
-/// the second narrowing spares a bot whose start is on a gentle slope. Both were found on real games.
-fn widest(games: u64, dispersion: f64, steepness: f64) -> f64 {
-    let by_games = (0.3 * (1500.0 / games as f64).sqrt()).clamp(0.2, 0.3);
+/// one that is best. That bias counts for more where paired seeds or draws make a game less noisy than
+/// usual. But it is a share of the Elo at stake, so that narrowing spares a bot whose start is on a
+/// gentle slope. Both were found on real games.
+fn widest(dispersion: f64, steepness: f64) -> f64 {
     let by_noise = 0.3 * square(square(dispersion / USUAL_DISPERSION.0));
-    by_games
-        .min(by_noise.max(HARMLESS_RISE / steepness))
-        .max(0.12)
+    by_noise.max(HARMLESS_RISE / steepness).clamp(0.12, 0.2)
 }
 
 fn width_for(curvature: f64, cost: f64, widest: f64) -> f64 {
@@ -63,7 +60,7 @@ impl Model {
         let width = width_for(
             FIRST_CAUTION * usual_curvature,
             target_cost(count, 0),
-            widest(0, USUAL_DISPERSION.0, 0.0),
+            widest(USUAL_DISPERSION.0, 0.0),
         );
         let widths = space
             .parameters()
@@ -150,7 +147,7 @@ impl Model {
         next.resize(
             space,
             target_cost(start.len(), games) / caution,
-            widest(games, evidence.dispersion, steepness),
+            widest(evidence.dispersion, steepness),
         );
         let numbers = [
             &next.centre,
@@ -187,9 +184,8 @@ mod tests {
     #[test]
     fn quiet_games_narrow_the_steps_of_a_steep_bot_only() {
         let (quiet, usual, steep, flat) = (0.45, USUAL_DISPERSION.0, 190.0, 25.0);
-        assert_eq!(widest(4000, quiet, steep), 0.12);
-        assert_eq!(widest(4000, quiet, flat), 0.2);
-        assert_eq!(widest(4000, usual, steep), 0.2);
-        assert_eq!(widest(0, usual, 0.0), 0.3);
+        assert_eq!(widest(quiet, steep), 0.12);
+        assert_eq!(widest(quiet, flat), 0.2);
+        assert_eq!(widest(usual, steep), 0.2);
     }
 }

@@ -4,11 +4,14 @@ use nalgebra::DMatrix;
 
 use super::posterior::{Posterior, offsets};
 use super::priors::{Curvature, Priors};
-use super::square;
+use super::{square, youth};
 use crate::space::Space;
 
 /// The furthest that a step goes from the pivot, in widths.
 const LONGEST_STEP: f64 = 1.7;
+/// Added to each curvature in the first steps, in Elo for the square of a range. Without it, noise
+/// carries a parameter that seems flat to its bound, where a real bot may fall off a cliff.
+const FIRST_DAMPING: f64 = 120.0;
 const SWEEPS: usize = 15;
 const ROUNDING_SWEEPS: usize = 3;
 
@@ -22,6 +25,7 @@ pub struct Surface<'a> {
     skews: Vec<f64>,
     /// Positive definite, with about 1 on its diagonal.
     couplings: DMatrix<f64>,
+    damping: f64,
 }
 
 impl<'a> Surface<'a> {
@@ -52,6 +56,7 @@ impl<'a> Surface<'a> {
                 .map(|(skew, cost)| skew.mean / cost)
                 .collect(),
             couplings: concave_couplings(posterior, &costs, games)?,
+            damping: FIRST_DAMPING * youth(games),
         })
     }
 
@@ -104,7 +109,8 @@ impl<'a> Surface<'a> {
                 .sum();
             let pull = self.gradient[i] / 2.0 - held;
             let brake = (1.0 - pull.signum() * self.skews[i] / 2.0).clamp(1.0, 2.0);
-            let step = (pull / (stiffness(i, i) * brake)).clamp(-LONGEST_STEP, LONGEST_STEP);
+            let resistance = stiffness(i, i) * brake + self.damping * square(self.widths[i]);
+            let step = (pull / resistance).clamp(-LONGEST_STEP, LONGEST_STEP);
             point[i] = allowed(i, self.pivot[i] + self.widths[i] * step);
         }
     }
