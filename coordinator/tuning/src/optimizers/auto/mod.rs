@@ -4,6 +4,7 @@
 //! Points are in the unit cube, and strengths in Elo.
 
 mod evidence;
+mod gram;
 mod guard;
 mod model;
 mod posterior;

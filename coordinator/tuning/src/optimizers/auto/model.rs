@@ -1,5 +1,6 @@
 //! What the optimiser believes between two fits, and the order of a fit's steps.
 
+use nalgebra::DVectorView;
 use serde::{Deserialize, Serialize};
 
 use super::evidence::{Evidence, USUAL_DISPERSION};
@@ -174,7 +175,7 @@ impl Model {
 }
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
+    DVectorView::from(a).dot(&DVectorView::from(b))
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use nalgebra::{DMatrix, DVector};
 
 use super::evidence::Evidence;
 use super::priors::Priors;
-use super::square;
+use super::{gram, square};
 
 /// Readings are taken this many at a time, which keeps their features in the processor's cache.
 const BLOCK: usize = 128;
@@ -119,11 +119,7 @@ impl Equations {
                     moments[k] += square(root) * (x - y) * reading.elo;
                 }
             }
-            for j in 0..size {
-                for i in j..size {
-                    gram[(i, j)] += design.column(i).dot(&design.column(j));
-                }
-            }
+            gram::add_lower(&mut gram, &design);
         }
         Self {
             layout,
