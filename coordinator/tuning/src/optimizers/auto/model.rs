@@ -13,8 +13,6 @@ use crate::space::Space;
 /// The first widths are narrow, as if curvatures were this many times the usual. Wide ones could
 /// put both sides where all is lost, and show nothing.
 const FIRST_CAUTION: f64 = 4.0;
-/// In Elo over one width, along the steepest way from the start.
-const HARMLESS_RISE: f64 = 15.0;
 const PRIOR_UPDATES: usize = 2;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -43,11 +41,9 @@ fn target_cost(parameters: usize, games: u64) -> f64 {
 ///
 /// Real parameters act together, and many wide perturbations at once favour a vector that is robust over
 /// one that is best. That bias counts for more where paired seeds or draws make a game less noisy than
-/// usual. But it is a share of the Elo at stake, so that narrowing spares a bot whose start is on a
-/// gentle slope. Both were found on real games.
-fn widest(dispersion: f64, steepness: f64) -> f64 {
-    let by_noise = 0.3 * square(square(dispersion / USUAL_DISPERSION.0));
-    by_noise.max(HARMLESS_RISE / steepness).clamp(0.12, 0.2)
+/// usual. The numbers were found on real games.
+fn widest(dispersion: f64) -> f64 {
+    (0.3 * square(square(dispersion / USUAL_DISPERSION.0))).clamp(0.12, 0.2)
 }
 
 fn width_for(curvature: f64, cost: f64, widest: f64) -> f64 {
@@ -61,7 +57,7 @@ impl Model {
         let width = width_for(
             FIRST_CAUTION * usual_curvature,
             target_cost(count, 0),
-            widest(USUAL_DISPERSION.0, 0.0),
+            widest(USUAL_DISPERSION.0),
         );
         let widths = space
             .parameters()
@@ -143,12 +139,10 @@ impl Model {
         // A sharp peak shows as clearly from near as from far, and its lopsidedness misleads less.
         let sharpness = posterior.after[layout.sharpness()].mean.max(0.0);
         let caution = guard::overrun(&next, &evidence) * libm::exp(sharpness);
-        let slopes = layout.slopes().map(|i| posterior.after[i].mean / widths[i]);
-        let steepness = slopes.map(square).sum::<f64>().sqrt();
         next.resize(
             space,
             target_cost(start.len(), games) / caution,
-            widest(evidence.dispersion, steepness),
+            widest(evidence.dispersion),
         );
         let numbers = [
             &next.centre,
@@ -181,12 +175,33 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::space::Parameter;
 
     #[test]
-    fn quiet_games_narrow_the_steps_of_a_steep_bot_only() {
-        let (quiet, usual, steep, flat) = (0.45, USUAL_DISPERSION.0, 190.0, 25.0);
-        assert_eq!(widest(quiet, steep), 0.12);
-        assert_eq!(widest(quiet, flat), 0.2);
-        assert_eq!(widest(usual, steep), 0.2);
+    fn quiet_games_narrow_the_steps_of_a_flat_bot() {
+        let parameters = (0..8).map(|i| Parameter::new(format!("p{i}"), 0.5, 0.0, 1.0));
+        let space = Space::try_from(parameters.collect::<Vec<_>>()).unwrap();
+        // Each pairing is played twice, with these two results.
+        let widths_after = |points: [f64; 2]| {
+            let pairing = |n: usize| {
+                let side = |sign: f64| {
+                    let flip = |i: usize| if n >> (i + 1) & 1 == 1 { sign } else { -sign };
+                    (0..8).map(|i| 0.5 + 0.1 * flip(i)).collect()
+                };
+                Pairing {
+                    x: side(1.0),
+                    y: side(-1.0),
+                    is_against_centre: false,
+                    games: 1.0,
+                    points: points[n & 1],
+                }
+            };
+            let pairings: Vec<Pairing> = (0..512).map(pairing).collect();
+            let refit = |model: Model, _| model.refitted(&space, &pairings, 512).unwrap();
+            (0..8).fold(Model::new(&space, 1.0), refit).widths
+        };
+        let (drawn, decided) = (widths_after([0.5, 0.5]), widths_after([0.0, 1.0]));
+        assert!(drawn.iter().all(|&width| width <= 0.12), "{drawn:?}");
+        assert!(decided.iter().all(|&width| width > 0.18), "{decided:?}");
     }
 }
