@@ -4,8 +4,11 @@
 //! log of results gives the same vector on every machine.
 
 pub mod agreement;
+pub mod convergence;
 pub mod counts;
 pub mod effects;
+pub mod looks;
+mod math;
 pub mod optimizers;
 mod released;
 pub mod sequential;

@@ -150,6 +150,55 @@ impl Outcome {
     }
 }
 
+/// All that an optimiser may learn from one trial.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Measurement {
+    pub outcome: Outcome,
+    /// See [`score_margin`]. It is `None` if the scores are not known, or if a bot failed.
+    pub score_margin: Option<f64>,
+    /// How many times longer the result's turns will be than this trial's turns were.
+    pub time_ratio: f64,
+}
+
+impl Measurement {
+    /// The logarithm of the trial's share of the result's turn time. It is 0 at the full time.
+    pub(crate) fn log_time(&self) -> f64 {
+        0.0 - libm::log(self.time_ratio)
+    }
+}
+
+impl From<Outcome> for Measurement {
+    fn from(outcome: Outcome) -> Self {
+        Self {
+            outcome,
+            score_margin: None,
+            time_ratio: 1.0,
+        }
+    }
+}
+
+/// Like [`Outcome::margin`], but a result counts (own − other) / (|own| + |other|) in place of ±1.
+/// That is about half the logarithm of the ratio of two scores, and needs no knowledge of their
+/// scale. `games` has each game's line-up, and its score for each seat.
+pub fn score_margin<'a>(games: impl IntoIterator<Item = (&'a [Side], Vec<f64>)>) -> f64 {
+    let mut sum = 0.0;
+    let mut count = 0.0;
+    for (line_up, scores) in games {
+        let seats = || line_up.iter().zip(&scores);
+        for (side, sign) in [(Side::A, 1.0), (Side::B, -1.0)] {
+            for (_, own) in seats().filter(|(seated, _)| **seated == side) {
+                for (_, other) in seats().filter(|(seated, _)| **seated != side) {
+                    // Halves cannot overflow.
+                    let [own, other] = [own / 2.0, other / 2.0];
+                    sum += sign * (own - other) / (own.abs() + other.abs()).max(f64::MIN_POSITIVE);
+                    count += 1.0;
+                }
+            }
+        }
+    }
+    sum / f64::max(count, 1.0)
+}
+
 #[cfg(test)]
 mod tests {
     use super::Side::{A, B, Opponent};
@@ -188,6 +237,17 @@ mod tests {
         outcome.add_game(&[A, A, B], &[9, 0, 3]);
         assert_eq!(outcome, Outcome::head_to_head(2, [2, 1, 1]));
         assert_eq!(outcome.margin(), 0.25);
+    }
+
+    #[test]
+    fn the_score_margin_depends_on_ratios_and_is_finite_for_any_scores() {
+        let margin = |line_up: &[Side], scores: &[f64]| score_margin([(line_up, scores.to_vec())]);
+        assert_eq!(margin(&[A, B], &[3.0, 1.0]), 0.5);
+        assert_eq!(margin(&[B, A], &[3000.0, 1000.0]), -0.5);
+        assert_eq!(margin(&[A, B], &[-1.0, -3.0]), 0.5);
+        assert_eq!(margin(&[A, B], &[0.0, 0.0]), 0.0);
+        assert_eq!(margin(&[A, B], &[f64::MAX, f64::MIN]), 1.0);
+        assert_eq!(margin(&[Opponent(0), B], &[3.0, 1.0]), 0.5);
     }
 
     #[test]

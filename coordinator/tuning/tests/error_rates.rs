@@ -3,9 +3,13 @@
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus as Rng;
+use tunefarm_tuning::convergence::Convergence;
 use tunefarm_tuning::counts::{Bounds, Counts};
+use tunefarm_tuning::looks::Looks;
+use tunefarm_tuning::optimizers::{Optimizer, find, refit_now};
 use tunefarm_tuning::sequential::{Decision, Model, Sequential, Test};
-use tunefarm_tuning::stats::{Tally, Verdict};
+use tunefarm_tuning::space::{Parameter, Space};
+use tunefarm_tuning::stats::{Estimate, Tally, Verdict};
 use tunefarm_tuning::trial::{Outcome, Side, TrialFormat};
 
 const EXPERIMENTS: u64 = 2000;
@@ -63,6 +67,80 @@ fn verdicts_and_intervals_keep_their_error_rates() {
             // The limits are three standard errors from the nominal rates.
             assert!((93.5..=96.5).contains(&covering));
             assert!(lead > 0.0 || (1.45..=3.55).contains(&better));
+        }
+    }
+}
+
+/// Tunes one parameter until that has converged, and returns the lead of the result over the start.
+/// The best value is `max_lead` ahead of the start.
+fn tuned_lead(line_ups: &[Vec<Side>], max_lead: f64, rng: &mut Rng) -> f64 {
+    let lead = |x: f64| max_lead * (1.0 - ((x - 0.6) / 0.3).powi(2));
+    let space = Space::try_from(vec![Parameter::new("x", 0.3, 0.0, 1.0)]).unwrap();
+    let mut optimizer = (find("auto").unwrap().start)(space.clone(), rng.random(), 0);
+    let mut convergence = Convergence::default();
+    let mut games = 0;
+    while !convergence.is_reached() {
+        let comparison = optimizer.propose().unwrap();
+        let gap = lead(comparison.a.0[0]) - lead(comparison.b.0[0]);
+        optimizer.absorb(&comparison, trial(line_ups, gap, rng));
+        refit_now(optimizer.as_mut(), Optimizer::refit);
+        games += line_ups.len() as u64;
+        convergence.update(optimizer.as_ref(), &space, games);
+    }
+    lead(optimizer.recommendation().0[0])
+}
+
+fn verify(line_ups: &[Vec<Side>], lead: f64, looks: &Looks, rng: &mut Rng) -> (Estimate, u64) {
+    let mut tally = Tally::default();
+    loop {
+        let games = looks.after(tally.games()).unwrap();
+        while tally.games() < games {
+            tally.add(trial(line_ups, lead, rng));
+        }
+        if looks
+            .conclusion(tally, 0, TrialFormat::HeadToHead)
+            .is_some()
+        {
+            return (
+                tally.estimate(TrialFormat::HeadToHead, looks.error_rate()),
+                tally.games(),
+            );
+        }
+    }
+}
+
+#[test]
+fn with_both_automatic_budgets_verdicts_and_intervals_keep_their_error_rates() {
+    for players in 2..=4 {
+        let line_ups = TrialFormat::HeadToHead.line_ups(players);
+        let looks = Looks::new(line_ups.len() as u64, u64::MAX, 0.05);
+        let mut rng = Rng::seed_from_u64(players as u64);
+        let gain = tally(&line_ups, 0.2, 400_000, &mut rng).estimate(TrialFormat::HeadToHead, 0.05);
+        for max_lead in [0.0, 0.2] {
+            let [mut better, mut covering, mut games] = [0; 3];
+            // Tuning takes most of the time, so each of its results is verified ten times.
+            let leads = Vec::from_iter(
+                (0..EXPERIMENTS / 10).map(|_| tuned_lead(&line_ups, max_lead, &mut rng)),
+            );
+            for lead in leads.repeat(10) {
+                let (estimate, length) = verify(&line_ups, lead, &looks, &mut rng);
+                // Elo is proportional to such small leads.
+                let truth = gain.elo.0 * lead / 0.2;
+                better += usize::from(estimate.verdict == Verdict::Better);
+                covering += usize::from((estimate.low.0..=estimate.high.0).contains(&truth));
+                games += length as usize;
+            }
+            let [better, covering] = [better, covering].map(percent);
+            let games = games as u64 / EXPERIMENTS;
+            println!(
+                "{players} players, lead {max_lead}: {better}% better, {covering}% covered, {games} games"
+            );
+            assert!(covering >= 95.0);
+            assert!(if max_lead > 0.0 {
+                better > 80.0
+            } else {
+                better <= 2.5
+            });
         }
     }
 }

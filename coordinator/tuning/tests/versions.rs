@@ -7,13 +7,13 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use sha2::{Digest, Sha256};
 use tunefarm_tuning::optimizers::{Entry, OPTIMIZERS, Optimizer, refit_now};
 use tunefarm_tuning::space::{Kind, Parameter, Scale, Space, Vector};
-use tunefarm_tuning::trial::Outcome;
+use tunefarm_tuning::trial::{Measurement, Outcome};
 
 /// The name of each optimiser, its version, and the digest of that version.
 const DIGESTS: [(&str, u32, &str); 3] = [
-    ("auto", 1, "62ba6d7eecaa1014"),
+    ("auto", 2, "62ba6d7eecaa1014"),
     ("spsa", 1, "86aa5babdd8c7dae"),
-    ("cma", 1, "fe7b7ffb9b7c7df8"),
+    ("cma", 2, "fe7b7ffb9b7c7df8"),
 ];
 const TRIALS: u64 = 4000;
 const TRIALS_IN_FLIGHT: usize = 32;
@@ -60,7 +60,11 @@ fn hash_run(entry: &Entry, space: &Space, hash: &mut Sha256) {
         let played = open.remove(rng.random_range(0..4_u32) as usize).unwrap();
         let chance = 1.0 / (1.0 + libm::exp10((elo(&played.b) - elo(&played.a)) / 400.0));
         let wins = (0..2).filter(|_| rng.random_bool(chance)).count() as u32;
-        optimizer.absorb(&played, Outcome::head_to_head(2, [wins, 0, 2 - wins]));
+        let measurement = Measurement {
+            score_margin: Some((f64::from(wins) + chance - 1.5) / 4.0),
+            ..Outcome::head_to_head(2, [wins, 0, 2 - wins]).into()
+        };
+        optimizer.absorb_measurement(&played, measurement);
         refit_now(optimizer.as_mut(), Optimizer::refit);
         if trial % 1000 == 0 {
             refit_now(optimizer.as_mut(), Optimizer::final_refit);
@@ -80,6 +84,12 @@ fn digest(entry: &Entry) -> String {
     for bound in [4.0, 400.0] {
         hash_run(entry, &space(bound), &mut hash);
     }
+    // With this many parameters, `auto` has another model.
+    if entry.name == "auto" {
+        let mut parameters = space(4.0).parameters().to_vec();
+        parameters.resize(60, Parameter::new("idle", 0.5, 0.0, 1.0));
+        hash_run(entry, &parameters.try_into().unwrap(), &mut hash);
+    }
     let bytes = hash.finalize();
     bytes[..8]
         .iter()
@@ -90,13 +100,14 @@ fn digest(entry: &Entry) -> String {
 #[test]
 fn proposals_and_saved_state_change_only_with_the_version() {
     assert_eq!(OPTIMIZERS.len(), DIGESTS.len());
-    for (entry, (name, version, expected)) in OPTIMIZERS.iter().zip(DIGESTS) {
+    let digests: Vec<String> = OPTIMIZERS.iter().map(digest).collect();
+    for ((entry, digest), (name, version, expected)) in OPTIMIZERS.iter().zip(&digests).zip(DIGESTS)
+    {
         assert_eq!(entry.name, name);
         assert_eq!(
-            digest(entry),
-            expected,
+            digest, expected,
             "The proposals or the saved state of `{name}` changed. Raise its `VERSION`, so that \
-             stored runs restart from their trials. Then put the new version and digest in `DIGESTS`."
+             stored runs restart from their trials. Then put the new version and digest in `DIGESTS`: {digests:?}"
         );
         assert_eq!((entry.start)(space(4.0), 7, 2).version(), version, "{name}");
     }

@@ -30,7 +30,11 @@ const TRIALS_IN_FLIGHT: usize = 128;
 #[derive(Parser)]
 struct Options {
     /// A JSON file of problems.
-    file: PathBuf,
+    #[arg(required_unless_present = "parameters")]
+    file: Option<PathBuf>,
+    /// In place of a file, generate four problems with this many parameters.
+    #[arg(long, conflicts_with = "file", value_parser = clap::value_parser!(u32).range(50..=10_000))]
+    parameters: Option<u32>,
     #[arg(long, default_value = "auto")]
     optimizer: String,
     #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u64).range(1..))]
@@ -82,14 +86,22 @@ fn elo_regret(problem: &Problem, optimizer: &mut dyn Optimizer, budget: u64, see
 fn main() -> Result<()> {
     let Options {
         file,
+        parameters,
         optimizer,
         seeds,
         json,
     } = Options::parse();
     let entry =
         optimizers::find(&optimizer).with_context(|| format!("no optimizer `{optimizer}`"))?;
-    let read = || anyhow::Ok(serde_json::from_slice::<File>(&std::fs::read(&file)?)?);
-    let File { problems } = read().with_context(|| format!("cannot read {}", file.display()))?;
+    let problems = match file {
+        Some(file) => {
+            let read = || anyhow::Ok(serde_json::from_slice::<File>(&std::fs::read(&file)?)?);
+            read()
+                .with_context(|| format!("cannot read {}", file.display()))?
+                .problems
+        }
+        None => Problem::generated(parameters.unwrap_or_default() as usize),
+    };
 
     let mut mean = [0.0; 3];
     let mut by_problem = Map::new();

@@ -1,6 +1,9 @@
 //! A synthetic bot: its true Elo at each point of the unit cube.
 
 use anyhow::{Result, ensure};
+use rand::{RngExt, SeedableRng};
+use rand_distr::StandardNormal;
+use rand_xoshiro::Xoshiro256PlusPlus;
 use serde::Deserialize;
 use tunefarm_tuning::space::{Kind, Parameter, Space, Vector};
 
@@ -49,6 +52,53 @@ struct Loss {
 }
 
 impl Problem {
+    /// Problems of many parameters, whose starts lose about 150 Elo.
+    pub fn generated(count: usize) -> Vec<Self> {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(count as u64);
+        let mut normal = || rng.sample::<f64, _>(StandardNormal);
+        let mixed: Vec<f64> = (0..count).map(|_| (1.8 * normal()).exp()).collect();
+        let sparse = (0..count).map(|index| f64::from(index % 50 == 0)).collect();
+        // Each has its relative curvatures, the typical distance to its optimum, and its coupling.
+        let shapes = [
+            ("even", vec![1.0; count], 0.14, 0.0),
+            ("sparse", sparse, 0.14, 0.0),
+            ("coupled", mixed, 0.14, 0.6),
+            ("steep", vec![1.0; count], 0.025, 0.0),
+        ];
+        let problem = |(name, curvatures, distance, coupling): (&str, Vec<f64>, f64, f64)| {
+            let scale = 150.0 / (curvatures.iter().sum::<f64>() * distance * distance);
+            let optimum = (0..count)
+                .map(|_| (0.5 + distance * normal()).clamp(0.0, 1.0))
+                .collect();
+            let term = |(index, curvature): (usize, f64)| {
+                let [positive, negative] = [1.2, 0.8].map(|skew| Loss {
+                    weight: skew * scale * curvature,
+                    power: 2.0,
+                    cap: 300.0,
+                });
+                let neighbour = Factor {
+                    index: (index + 1) % count,
+                    weight: coupling * normal(),
+                };
+                Term {
+                    linear: vec![Factor { index, weight: 1.0 }, neighbour],
+                    squared: Vec::new(),
+                    positive,
+                    negative,
+                }
+            };
+            Self {
+                name: name.to_owned(),
+                max_loss: 1000.0,
+                steps: vec![0; count],
+                start: vec![0.5; count],
+                optimum,
+                terms: curvatures.into_iter().enumerate().map(term).collect(),
+            }
+        };
+        shapes.into_iter().map(problem).collect()
+    }
+
     /// The space is all that the optimiser knows about the problem.
     pub fn space(&self) -> Result<Space> {
         let count = self.steps.len();

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::trial::Outcome;
 
 /// Elo per unit of margin, for two bots of similar strength that play each other.
-const ELO_PER_MARGIN: f64 = 800.0 / std::f64::consts::LN_10;
+pub const ELO_PER_MARGIN: f64 = 800.0 / std::f64::consts::LN_10;
 /// The variance of a game's margin with 10% draws.
 const PRIOR_VARIANCE: f64 = 0.9;
 /// The weight of that prior, in trials.

@@ -6,7 +6,7 @@ use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
 
-use crate::effects::{Effect, EloSample, Finding, Noise, Point};
+use crate::effects::{Contribution, Effect, EloSample, Finding, Importance, Noise, Point};
 use crate::space::Parameter;
 
 /// The standard deviation of the values' strengths before any game, in Elo.
@@ -135,6 +135,15 @@ impl Bandit {
         } else {
             self.preferred
         }
+    }
+
+    /// What the change from the value with the index `from` to the best one has brought.
+    pub fn contribution(&self, from: usize, noise: &Noise) -> Contribution {
+        let Effect { finding, curve, .. } = self.effect(noise);
+        Contribution::of_leaving(
+            curve[from],
+            Importance::of(finding != Finding::NoEffect, &curve),
+        )
     }
 
     pub fn effect(&self, noise: &Noise) -> Effect {

@@ -1,7 +1,7 @@
 //! An optimiser proposes comparisons, absorbs their outcomes, and recommends a vector.
 //!
 //! `Tuner` is the only implementation of [`Optimizer`]. It tunes bools and choices itself, and gives
-//! floats and integers to a `NumericOptimizer`: `Auto`, `Spsa` or `Cma`.
+//! floats and integers to a `NumericOptimizer`: `Auto`, `Separable`, `Spsa` or `Cma`.
 
 mod auto;
 mod bandit;
@@ -9,6 +9,8 @@ pub mod cma;
 mod history;
 mod numeric;
 mod optimizer;
+mod scores;
+mod separable;
 pub mod spsa;
 mod tuner;
 
@@ -20,8 +22,8 @@ pub use optimizer::{Comparison, Fitted, Optimizer, Refit, refit_now};
 pub const OPTIMIZERS: &[Entry] = &[
     Entry {
         name: "auto",
-        most_parameters: 50,
-        start: tuner::start::<auto::Auto>,
+        most_parameters: 10_000,
+        start: start_auto,
     },
     Entry {
         name: "spsa",
@@ -34,6 +36,17 @@ pub const OPTIMIZERS: &[Entry] = &[
         start: tuner::start::<cma::Cma>,
     },
 ];
+
+/// With more parameters, a fit of `auto`'s full model takes too long, so it fits each one by itself.
+pub const MAX_JOINT_PARAMETERS: usize = 50;
+
+fn start_auto(space: Space, seed: u64, budget: u64) -> Box<dyn Optimizer> {
+    if space.dimensions() <= MAX_JOINT_PARAMETERS {
+        tuner::start::<auto::Auto>(space, seed, budget)
+    } else {
+        tuner::start::<separable::Separable>(space, seed, budget)
+    }
+}
 
 /// An entry in the list of optimisers.
 pub struct Entry {

@@ -5,9 +5,9 @@ use std::any::Any;
 use serde::{Deserialize, Serialize};
 
 use super::history::{History, PlayedTrial};
-use crate::effects::Effect;
+use crate::effects::{Contribution, Effect};
 use crate::space::Vector;
-use crate::trial::Outcome;
+use crate::trial::{Measurement, Outcome};
 
 /// Two vectors to play against each other.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,10 +39,26 @@ pub trait Optimizer: Send {
     /// Takes the outcome of a comparison that this version of the optimiser proposed. Outcomes may
     /// arrive in any order, and some may never arrive.
     fn absorb(&mut self, comparison: &Comparison, outcome: Outcome);
+    /// Like [`Self::absorb`], and to be called in its place, with what else is known of the trial.
+    fn absorb_measurement(&mut self, comparison: &Comparison, measurement: Measurement) {
+        self.absorb(comparison, measurement.outcome);
+    }
     /// The vector that the optimiser currently estimates to be the best.
     fn recommendation(&self) -> Vector;
     /// A rough estimate of each parameter's effect near the recommendation.
     fn effects(&self) -> Vec<Effect>;
+    /// For each parameter, what the change from its value in `from` to the recommended one has
+    /// brought. It is empty if the optimiser does not estimate that.
+    fn contributions(&self, _from: &Vector) -> Vec<Contribution> {
+        Vec::new()
+    }
+    /// For each parameter, the Elo that a step over its whole range would cost, if the optimiser
+    /// estimates that.
+    fn curvatures(&self) -> Vec<Option<f64>> {
+        Vec::new()
+    }
+    /// Takes the [`Self::curvatures`] of an earlier run as a prior. Call this before any proposal.
+    fn expect_curvatures(&mut self, _curvatures: &[Option<f64>]) {}
     /// Sets the total number of games of the run, including those already played.
     fn set_budget(&mut self, games: u64);
 

@@ -14,7 +14,7 @@ use super::history::{History, PlayedTrial};
 use super::numeric::{NumericOptimizer, Task};
 use super::optimizer::Comparison;
 use crate::space::{Kind, Parameter, Space, Vector};
-use crate::trial::Outcome;
+use crate::trial::{Measurement, Outcome};
 
 /// The default final perturbation, as a share of the range.
 const C_END: f64 = 0.1;
@@ -235,12 +235,16 @@ impl NumericOptimizer for Spsa {
 
     /// The signs are drawn again from the ticket, because clipping and rounding can hide them in
     /// the vectors. So a ticket means something only to the [`Self::VERSION`] that issued it.
-    fn absorb(&mut self, task: &Task, comparison: &Comparison, outcome: Outcome) {
+    fn absorb(&mut self, task: &Task, comparison: &Comparison, measurement: Measurement) {
         if let Some(k) = self.issued_at.remove(&comparison.ticket) {
             let signs = draw_signs(task, &mut task.rng(comparison.ticket));
             let schedule = Schedule::new(task.budget);
-            self.walk
-                .update(&task.space, schedule, &Batch { k, signs }, outcome);
+            self.walk.update(
+                &task.space,
+                schedule,
+                &Batch { k, signs },
+                measurement.outcome,
+            );
         }
     }
 

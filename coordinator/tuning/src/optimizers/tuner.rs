@@ -10,9 +10,9 @@ use super::bandit::Bandit;
 use super::history::{History, PlayedTrial};
 use super::numeric::{NumericOptimizer, Task};
 use super::optimizer::{Comparison, Fitted, Optimizer, Refit};
-use crate::effects::{Effect, Noise, Profile};
+use crate::effects::{Contribution, Effect, Noise, Profile};
 use crate::space::{Parameter, Space, Vector};
-use crate::trial::Outcome;
+use crate::trial::{Measurement, Outcome};
 
 /// The content of a snapshot.
 #[derive(Serialize, Deserialize)]
@@ -45,11 +45,7 @@ pub fn start<M: NumericOptimizer>(space: Space, seed: u64, budget: u64) -> Box<d
     let (numbers, categorical): (Vec<usize>, Vec<usize>) = (0..all.len())
         .filter(|&index| !all[index].is_fixed())
         .partition(|&index| all[index].kind.is_number());
-    let task = Task {
-        space: space.select(&numbers),
-        seed,
-        budget,
-    };
+    let task = Task::new(space.select(&numbers), seed, budget);
     let method = if numbers.is_empty() {
         None
     } else {
@@ -100,11 +96,16 @@ impl<M> Tuner<M> {
     }
 
     /// Adds a result to the noise estimate, the effect profiles and the choices.
-    fn record(&mut self, a: &Vector, b: &Vector, outcome: Outcome) {
-        let sample = self.state.noise.record(outcome);
+    fn record(&mut self, a: &Vector, b: &Vector, measurement: Measurement) {
+        let sample = self.state.noise.record(measurement.outcome);
+        let log_time = measurement.log_time();
         for (&index, profile) in self.numbers.iter().zip(&mut self.state.profiles) {
             let parameter = &self.space.parameters()[index];
-            profile.add([a, b].map(|side| parameter.to_unit(side.0[index])), sample);
+            profile.add(
+                [a, b].map(|side| parameter.to_unit(side.0[index])),
+                sample,
+                log_time,
+            );
         }
         for (&index, bandit) in self.categorical.iter().zip(&mut self.state.bandits) {
             bandit.add([a, b].map(|side| side.0[index] as usize), sample);
@@ -142,17 +143,21 @@ impl<M: NumericOptimizer> Optimizer for Tuner<M> {
     }
 
     fn absorb(&mut self, comparison: &Comparison, outcome: Outcome) {
-        if outcome.games == 0 {
+        self.absorb_measurement(comparison, outcome.into());
+    }
+
+    fn absorb_measurement(&mut self, comparison: &Comparison, measurement: Measurement) {
+        if measurement.outcome.games == 0 {
             return;
         }
-        self.record(&comparison.a, &comparison.b, outcome);
+        self.record(&comparison.a, &comparison.b, measurement);
         let numbers = Comparison {
             a: self.numbers_of(&comparison.a),
             b: self.numbers_of(&comparison.b),
             ..*comparison
         };
         if let Some(method) = &mut self.state.method {
-            method.absorb(&self.task, &numbers, outcome);
+            method.absorb(&self.task, &numbers, measurement);
         }
     }
 
@@ -183,6 +188,37 @@ impl<M: NumericOptimizer> Optimizer for Tuner<M> {
             effects[index] = bandit.effect(noise);
         }
         effects
+    }
+
+    fn contributions(&self, Vector(from): &Vector) -> Vec<Contribution> {
+        let noise = &self.state.noise;
+        let Vector(best) = self.recommendation();
+        let mut all = vec![Contribution::default(); best.len()];
+        for (&index, profile) in self.numbers.iter().zip(&self.state.profiles) {
+            all[index] =
+                profile.contribution(self.parameter(index), from[index], best[index], noise);
+        }
+        for (&index, bandit) in self.categorical.iter().zip(&self.state.bandits) {
+            all[index] = bandit.contribution(from[index] as usize, noise);
+        }
+        all
+    }
+
+    fn curvatures(&self) -> Vec<Option<f64>> {
+        let mut all = vec![None; self.space.parameters().len()];
+        let curvatures = self.state.method.iter().flat_map(M::curvatures);
+        for (&index, curvature) in self.numbers.iter().zip(curvatures) {
+            all[index] = Some(curvature);
+        }
+        all
+    }
+
+    fn expect_curvatures(&mut self, curvatures: &[Option<f64>]) {
+        let known = |&index: &usize| curvatures.get(index).copied().flatten();
+        self.task.known_curvatures = self.numbers.iter().map(known).collect();
+        if let Some(method) = &mut self.state.method {
+            *method = M::new(&self.task);
+        }
     }
 
     fn set_budget(&mut self, games: u64) {
@@ -229,7 +265,7 @@ impl<M: NumericOptimizer> Optimizer for Tuner<M> {
             .iter()
             .filter(|trial| trial.outcome.games > 0)
         {
-            self.record(&trial.a, &trial.b, trial.outcome);
+            self.record(&trial.a, &trial.b, trial.outcome.into());
             trials.push(self.numbers_of_trial(trial));
         }
         let numbers = History {
@@ -246,7 +282,7 @@ impl<M: NumericOptimizer> Optimizer for Tuner<M> {
         if trial.outcome.games == 0 {
             return;
         }
-        self.record(&trial.a, &trial.b, trial.outcome);
+        self.record(&trial.a, &trial.b, trial.outcome.into());
         let numbers = self.numbers_of_trial(trial);
         if let Some(method) = &mut self.state.method {
             method.absorb_foreign(&self.task, &numbers);

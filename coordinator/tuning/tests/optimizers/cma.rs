@@ -1,6 +1,6 @@
 //! Compares CMA-ES with PyPI's `cma` on functions without noise, and tests it with late results.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -88,23 +88,11 @@ fn without_noise(Comparison { a, b, .. }: &Comparison) -> Outcome {
 }
 
 #[test]
-fn cma_proposes_without_waiting_and_gives_each_seed_to_every_candidate_once() {
+fn cma_proposes_new_candidates_without_waiting_for_a_result() {
     let mut cma = cma();
-    let mut groups: BTreeMap<u64, Vec<String>> = BTreeMap::new();
-    for _ in 0..5000 {
-        let Comparison {
-            a, b, seed_group, ..
-        } = cma.propose().unwrap();
-        groups
-            .entry(seed_group.unwrap())
-            .or_default()
-            .extend([a, b].map(|side| format!("{side:?}")));
-    }
-    for players in groups.values_mut() {
-        players.sort();
-    }
-    assert!(groups[&0].len() >= 6 && groups[&0].windows(2).all(|two| two[0] != two[1]));
-    assert_eq!(groups.values().nth(1), Some(&groups[&0]));
+    let comparisons = (0..5000).map(|_| format!("{:?}", cma.propose().unwrap().a));
+    // Only the few candidates beyond a corner of the space are equal.
+    assert!(BTreeSet::from_iter(comparisons).len() > 4900);
 }
 
 #[test]

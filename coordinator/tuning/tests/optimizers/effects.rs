@@ -2,8 +2,8 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use tunefarm_tuning::effects::{Effect, Finding};
-use tunefarm_tuning::optimizers::OPTIMIZERS;
+use tunefarm_tuning::effects::{Effect, Finding, Importance};
+use tunefarm_tuning::optimizers::{OPTIMIZERS, find};
 use tunefarm_tuning::space::{Kind, Parameter, Scale, Space};
 use tunefarm_tuning::trial::{Outcome, Results};
 
@@ -70,6 +70,7 @@ fn known_effects_are_found_and_most_intervals_contain_the_true_value() {
         let mut ranges = 0;
         let mut covered = 0;
         let mut points = 0;
+        let mut covered_gains = 0;
         for seed in 1..=SEEDS {
             let optimizer = tune(entry, &space, elo, seed, 20_000);
             let best = optimizer.recommendation().0;
@@ -77,6 +78,13 @@ fn known_effects_are_found_and_most_intervals_contain_the_true_value() {
             ranges += u64::from(
                 (35.0..60.0).contains(&effects[0].low) && (60.0..85.0).contains(&effects[0].high),
             );
+            let start = space.start();
+            for (index, gain) in optimizer.contributions(&start).iter().enumerate() {
+                let mut undone = best.clone();
+                undone[index] = start.0[index];
+                covered_gains +=
+                    u64::from((gain.low..=gain.high).contains(&(elo(&best) - elo(&undone))));
+            }
             for (index, effect) in effects.iter().enumerate() {
                 assert_well_formed(effect, &space.parameters()[index], best[index]);
                 right[index] += u64::from(effect.finding == truth[index]);
@@ -91,7 +99,7 @@ fn known_effects_are_found_and_most_intervals_contain_the_true_value() {
             }
         }
         let report = format!(
-            "{}: {right:?}, {ranges} ranges, {covered} of {points}",
+            "{}: {right:?}, {ranges} ranges, {covered} of {points}, {covered_gains} gains",
             entry.name
         );
         println!("{report}");
@@ -102,10 +110,30 @@ fn known_effects_are_found_and_most_intervals_contain_the_true_value() {
                 .all(|&count| count >= SEEDS - 2),
             "{report}"
         );
-        // CMA-ES plays few vectors often, so the other parameters do not average out as well.
-        let min_percent = if entry.name == "cma" { 75 } else { 85 };
-        assert!(covered * 100 >= points * min_percent, "{report}");
+        assert!(covered * 100 >= points * 95, "{report}");
+        assert!(
+            covered_gains * 100 >= SEEDS * truth.len() as u64 * 95,
+            "{report}"
+        );
     }
+}
+
+#[test]
+fn only_many_games_show_that_a_parameter_does_not_matter() {
+    let space = space(vec![Parameter::new("x", 0.5, 0.0, 1.0); 2]);
+    let negligible = |games| {
+        let is_negligible = |&seed: &u64| {
+            let elo = |x: &[f64]| -400.0 * (x[0] - 0.8).powi(2);
+            let both =
+                tune(find("spsa").unwrap(), &space, elo, seed, games).contributions(&space.start());
+            assert_ne!(both[0].importance, Importance::Negligible);
+            both[1].importance == Importance::Negligible
+        };
+        (1..=SEEDS).filter(is_negligible).count()
+    };
+    assert_eq!(negligible(600), 0);
+    let shown = negligible(100_000);
+    assert!(shown >= 5, "{shown}");
 }
 
 #[test]

@@ -5,4 +5,5 @@ mod cma;
 mod effects;
 mod kinds;
 mod restart;
+mod scores;
 mod simulation;

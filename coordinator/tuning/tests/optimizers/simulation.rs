@@ -6,7 +6,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use tunefarm_tuning::optimizers::{Comparison, Entry, Optimizer, refit_now};
 use tunefarm_tuning::space::{Parameter, Space};
-use tunefarm_tuning::trial::Outcome;
+use tunefarm_tuning::trial::{Measurement, Outcome};
 
 pub fn space(parameters: impl IntoIterator<Item = Parameter>) -> Space {
     Space::try_from(parameters.into_iter().collect::<Vec<_>>()).unwrap()
@@ -15,6 +15,12 @@ pub fn space(parameters: impl IntoIterator<Item = Parameter>) -> Space {
 /// The share of its games that a bot wins against one that is `gap` Elo weaker.
 pub fn chance(gap: f64) -> f64 {
     1.0 / (1.0 + 10_f64.powf(-gap / 400.0))
+}
+
+/// Two games of a bot against one that is `gap` Elo weaker.
+pub fn play_pair(gap: f64, rng: &mut Xoshiro256PlusPlus) -> Outcome {
+    let wins = (0..2).filter(|_| rng.random_bool(chance(gap))).count() as u32;
+    Outcome::head_to_head(2, [wins, 0, 2 - wins])
 }
 
 /// Runs a whole tune phase, in trials of two games, with 32 of them in flight.
@@ -30,19 +36,15 @@ pub fn tune(
     run(
         optimizer.as_mut(),
         games / 2,
-        |Comparison { a, b, .. }| {
-            let chance = chance(elo(&a.0) - elo(&b.0));
-            let wins = (0..2).filter(|_| rng.random_bool(chance)).count() as u32;
-            Outcome::head_to_head(2, [wins, 0, 2 - wins])
-        },
+        |Comparison { a, b, .. }| play_pair(elo(&a.0) - elo(&b.0), &mut rng),
     );
     optimizer
 }
 
-pub fn run(
+pub fn run<M: Into<Measurement>>(
     optimizer: &mut dyn Optimizer,
     trials: u64,
-    mut play: impl FnMut(&Comparison) -> Outcome,
+    mut play: impl FnMut(&Comparison) -> M,
 ) {
     let mut open = VecDeque::new();
     for _ in 0..trials {
@@ -50,7 +52,7 @@ pub fn run(
             open.push_back(optimizer.propose().unwrap());
         }
         let oldest = open.pop_front().unwrap();
-        optimizer.absorb(&oldest, play(&oldest));
+        optimizer.absorb_measurement(&oldest, play(&oldest).into());
         refit_now(optimizer, Optimizer::refit);
     }
     refit_now(optimizer, Optimizer::final_refit);

@@ -5,18 +5,19 @@ use nalgebra::{DMatrix, DVector};
 
 use super::gram;
 use super::layout::{Layout, offsets};
-use super::math::{LOGITS_PER_ELO, square};
 use super::model::EloModel;
 use super::pairing::Pairing;
 use super::posterior::NormalEquations;
 use super::schedule::TYPICAL_DISPERSION;
+use crate::math::{LOGITS_PER_ELO, square};
+use crate::optimizers::scores::Blend;
 
 /// A pairing has full weight if the step to it from the centre costs at most this many
 /// perturbations.
-const FULL_WEIGHT_RADIUS: f64 = 3.0;
+const FULL_WEIGHT_RADIUS: f64 = 10.0;
 /// For that radius, a perturbation costs at least this share of its target. Otherwise, on a very
 /// flat bot, the games around the previous centre would be ignored and the centre would oscillate.
-const MIN_COST_SHARE: f64 = 0.2;
+const MIN_COST_SHARE: f64 = 0.4;
 /// The weight of [`TYPICAL_DISPERSION`] as a prior, in pairings.
 const DISPERSION_PRIOR_WEIGHT: f64 = 30.0;
 /// Without this limit, the variance would be zero if all games were draws.
@@ -28,6 +29,8 @@ pub struct Observation<'a> {
     pub pairing: &'a Pairing,
     /// The pairing's number of games, reduced if the pairing is far from the centre.
     pub weight: f64,
+    /// The share of the points that `x` got.
+    pub score: f64,
     pub elo: f64,
     /// The precision that `elo` would have with a dispersion of 1.
     information: f64,
@@ -35,15 +38,17 @@ pub struct Observation<'a> {
 
 pub struct Evidence<'a> {
     pub observations: Vec<Observation<'a>>,
-    /// The weighted mean of all points played.
+    /// The weighted mean of the points that were played at `log_time`.
     pub centroid: Vec<f64>,
     /// The variance of a game's score relative to p(1 - p). Draws and paired seats lower it.
     pub dispersion: f64,
+    /// That of the longest turns so far. The model describes the bot at this time.
+    pub log_time: f64,
 }
 
 impl<'a> Evidence<'a> {
     /// Linearises the logistic likelihood around the results that `model` predicts.
-    pub fn new(model: &EloModel, pairings: &'a [Pairing]) -> Self {
+    pub fn new(model: &EloModel, pairings: &'a [Pairing], blend: Blend) -> Self {
         let min_cost = MIN_COST_SHARE * model.total_target_cost();
         let radius = FULL_WEIGHT_RADIUS * model.perturbation_cost().max(min_cost);
         let mut chi_squared = TYPICAL_DISPERSION * DISPERSION_PRIOR_WEIGHT;
@@ -57,22 +62,26 @@ impl<'a> Evidence<'a> {
             let predicted_elo = model.linear_term(x) - cost_x - model.linear_term(y) + cost_y;
             let logit = (LOGITS_PER_ELO * predicted_elo).clamp(-1.0, 1.0);
             let expected = 1.0 / (1.0 + libm::exp(-logit));
-            let residual = pairing.score_sum / games - expected;
+            let score = pairing.score(blend);
+            let residual = score - expected;
             let variance = expected * (1.0 - expected);
             chi_squared += games * square(residual) / variance;
             observations.push(Observation {
                 pairing,
                 weight,
+                score,
                 elo: (logit + residual / variance) / LOGITS_PER_ELO,
                 information: square(LOGITS_PER_ELO) * weight * variance,
             });
         }
         let dispersion = chi_squared / (observations.len() as f64 + DISPERSION_PRIOR_WEIGHT);
+        let log_time = (pairings.iter().map(|it| it.log_time)).fold(f64::NEG_INFINITY, f64::max);
         Self {
-            centroid: centroid(&observations, model.centre.len()),
+            centroid: centroid(&observations, log_time, model.centre.len()),
             // Chance cannot make the dispersion larger than 1, so any excess is an error of the
             // model.
             dispersion: dispersion.clamp(MIN_DISPERSION, 1.0),
+            log_time,
             observations,
         }
     }
@@ -96,8 +105,9 @@ impl<'a> Evidence<'a> {
                 let sqrt_precision = (observation.information / self.dispersion).sqrt();
                 let [u_x, z_x] = both_offsets(&observation.pairing.x);
                 let [u_y, z_y] = both_offsets(&observation.pairing.y);
-                let features_x = layout.features(&u_x, &z_x, costs);
-                let features_y = layout.features(&u_y, &z_y, costs);
+                let time = observation.pairing.log_time - self.log_time;
+                let features_x = layout.features(&u_x, &z_x, costs, time);
+                let features_y = layout.features(&u_y, &z_y, costs, time);
                 for (k, (x, y)) in features_x.zip(features_y).enumerate() {
                     design[(row, k)] = sqrt_precision * (x - y);
                     moments[k] += square(sqrt_precision) * (x - y) * observation.elo;
@@ -113,7 +123,11 @@ impl<'a> Evidence<'a> {
     }
 }
 
-fn centroid(observations: &[Observation], parameters: usize) -> Vec<f64> {
+fn centroid(observations: &[Observation], log_time: f64, parameters: usize) -> Vec<f64> {
+    let latest = observations
+        .iter()
+        .filter(|it| it.pairing.log_time == log_time);
+    let observations: Vec<&Observation> = latest.collect();
     let total_weight: f64 = observations
         .iter()
         .map(|observation| observation.weight)
@@ -131,6 +145,8 @@ fn centroid(observations: &[Observation], parameters: usize) -> Vec<f64> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::optimizers::numeric::Task;
+    use crate::optimizers::scores::Margins;
     use crate::space::{Parameter, Space};
 
     #[test]
@@ -142,12 +158,15 @@ mod tests {
             y: vec![0.5; 8],
             is_against_centre: false,
             games: 2.0,
-            score_sum: 1.0,
+            log_time: 0.0,
+            margins: Margins::default(),
         }];
+        let task = Task::new(space, 1, 0);
         let weight = |curvature| {
-            Evidence::new(&EloModel::new(&space, curvature), &distant).observations[0].weight
+            Evidence::new(&EloModel::new(&task, curvature), &distant, Blend::WINS).observations[0]
+                .weight
         };
         assert_eq!(weight(10.0), 2.0);
-        assert!(weight(1000.0) < 0.01);
+        assert!(weight(3000.0) < 0.01);
     }
 }

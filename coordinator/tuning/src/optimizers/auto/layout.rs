@@ -2,23 +2,26 @@
 
 use std::ops::Range;
 
-use super::math::square;
+use crate::math::square;
 
-/// The order of the coefficients: slopes at the start, curvatures, skews, sharpness, then
-/// couplings. A coupling is the interaction term of two parameters.
+/// The order of the coefficients: slopes at the start, curvatures, skews, sharpness, trends, then
+/// couplings. A trend is how a slope changes with the logarithm of the turn time. A coupling is the
+/// interaction term of two parameters.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
     pub parameters: usize,
     is_coupled: bool,
+    has_trends: bool,
 }
 
 impl Layout {
     /// There are many couplings, so they are included only when there are enough games to estimate
     /// them.
-    pub fn new(parameters: usize, games: u64) -> Self {
+    pub fn new(parameters: usize, games: u64, has_trends: bool) -> Self {
         Self {
             parameters,
-            is_coupled: games >= (parameters as u64).pow(3),
+            is_coupled: 2 * games >= (parameters as u64).pow(3),
+            has_trends,
         }
     }
 
@@ -40,8 +43,13 @@ impl Layout {
         self.skews().end
     }
 
-    pub fn couplings(self) -> Range<usize> {
+    pub fn trends(self) -> Range<usize> {
         let first = self.sharpness() + 1;
+        first..first + usize::from(self.has_trends) * self.parameters
+    }
+
+    pub fn couplings(self) -> Range<usize> {
+        let first = self.trends().end;
         first..first + self.pairs().count()
     }
 
@@ -53,7 +61,13 @@ impl Layout {
 
     /// The factor of each coefficient, for a point with the offset `u` from the start and the
     /// offset `z` from the centroid.
-    pub fn features(self, u: &[f64], z: &[f64], costs: &[f64]) -> impl Iterator<Item = f64> {
+    pub fn features(
+        self,
+        u: &[f64],
+        z: &[f64],
+        costs: &[f64],
+        log_time: f64,
+    ) -> impl Iterator<Item = f64> {
         let curvatures = u.iter().map(|&u| -square(u));
         let skews = z.iter().map(|z| z * z.abs());
         let sizes = z.iter().map(|z| z.abs().min(2.0));
@@ -61,12 +75,14 @@ impl Layout {
             .zip(costs)
             .map(|(size, cost)| cost * (square(size) / 2.0 - size))
             .sum();
+        let trends = u[..self.trends().len()].iter().map(move |u| u * log_time);
         let couplings = self.pairs().map(|(i, j)| -2.0 * u[i] * u[j]);
         u.iter()
             .copied()
             .chain(curvatures)
             .chain(skews)
             .chain([sharpness])
+            .chain(trends)
             .chain(couplings)
     }
 }

@@ -10,7 +10,6 @@ mod evidence;
 mod fit;
 mod gram;
 mod layout;
-mod math;
 mod model;
 mod pairing;
 mod posterior;
@@ -29,8 +28,9 @@ use serde::{Deserialize, Serialize};
 use super::history::{History, PlayedTrial};
 use super::numeric::{NumericOptimizer, Task};
 use super::optimizer::{Comparison, Fitted, Refit};
+use super::scores::ScoreTrust;
 use crate::space::Vector;
-use crate::trial::Outcome;
+use crate::trial::Measurement;
 use model::EloModel;
 use pairing::{MAX_PAIRINGS, Pairing, newest_pairings};
 use range_check::RangeCheck;
@@ -43,24 +43,16 @@ const INITIAL_SHIFT: f64 = 0.25;
 /// Each time this many trials have been absorbed, new pairings get one more trial. So the number
 /// of pairings grows only logarithmically.
 const TRIALS_PER_REPEAT: u64 = 1500;
-const MIN_GAMES_BETWEEN_FITS: u64 = 128;
+const MIN_GAMES_BETWEEN_FITS: u64 = 40;
 /// The first refit after a restart fits this many times, because one fit moves the priors and
 /// the widths only part of the way.
 const WARM_UP_FITS: usize = 5;
 
 /// A pairing that is still being proposed.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(into = "(Comparison, u64)")]
 struct CurrentPairing {
     comparison: Comparison,
     repeats_left: u64,
-}
-
-/// Snapshots store it as an array.
-impl From<CurrentPairing> for (Comparison, u64) {
-    fn from(current: CurrentPairing) -> Self {
-        (current.comparison, current.repeats_left)
-    }
 }
 
 /// A ticket is twice the pairing's number, plus 1 if the pairing is against the centre.
@@ -76,39 +68,39 @@ fn is_against_centre(ticket: u64) -> bool {
     ticket % 2 == 1
 }
 
-/// The serde names are those that the first release stored.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Auto {
     model: EloModel,
-    #[serde(rename = "scouting")]
     range_check: RangeCheck,
     /// The played pairings, by ticket.
-    #[serde(rename = "history")]
     pairings: BTreeMap<u64, Pairing>,
     current: Option<CurrentPairing>,
+    score_trust: ScoreTrust,
     /// Each pairing has a number, which seeds its random choices.
-    #[serde(rename = "pairings")]
     next_pairing_number: u64,
     /// The number of absorbed trials.
     trials: u64,
     /// The number of absorbed games.
     games: u64,
+    /// The longest turn time so far, and the number of games before its first.
+    rung: Option<(f64, u64)>,
     /// Whether a refit is running.
     is_fitting: bool,
     /// True from a restart until the first refit.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     needs_warm_up: bool,
 }
 
 impl Auto {
     fn initial(task: &Task, range_check: RangeCheck) -> Self {
         Self {
-            model: EloModel::new(&task.space, range_check.expected_curvature()),
+            model: EloModel::new(task, range_check.expected_curvature()),
             pairings: BTreeMap::new(),
             current: None,
+            score_trust: ScoreTrust::default(),
             next_pairing_number: pairing_number(range_check.first_ticket),
             trials: 0,
             games: 0,
+            rung: None,
             is_fitting: false,
             needs_warm_up: false,
             range_check,
@@ -116,10 +108,21 @@ impl Auto {
     }
 
     /// Adds an outcome to the pairing with this ticket, which is `pairing` if it is new.
-    fn record(&mut self, ticket: u64, pairing: Pairing, outcome: Outcome) {
-        self.pairings.entry(ticket).or_insert(pairing).add(outcome);
+    fn record(&mut self, ticket: u64, mut pairing: Pairing, measurement: Measurement) {
+        let outcome = measurement.outcome;
+        let margins = self.score_trust.add(&pairing.x, &pairing.y, measurement);
+        pairing.log_time = measurement.log_time();
+        self.pairings
+            .entry(ticket)
+            .or_insert(pairing)
+            .add(outcome, margins);
         if self.pairings.len() > MAX_PAIRINGS {
             self.pairings.pop_first();
+        }
+        match self.rung {
+            Some((longest, _)) if longest >= measurement.log_time() => {}
+            Some(_) => self.rung = Some((measurement.log_time(), self.games)),
+            None => self.rung = Some((measurement.log_time(), 0)),
         }
         self.trials += 1;
         self.games += u64::from(outcome.games);
@@ -128,9 +131,10 @@ impl Auto {
     fn random_pairing(&self, task: &Task) -> Comparison {
         let model = &self.model;
         let mut rng = task.rng(self.next_pairing_number);
-        let is_against_centre = rng.random_bool(match model.games {
-            0 => 0.35,
-            games => 0.2 / (1.0 + games as f64 / 3000.0),
+        let is_against_centre = rng.random_bool(if self.range_check.needs_games() {
+            0.45
+        } else {
+            0.06 / (1.0 + model.games as f64 / 3000.0)
         });
         let shift_std_dev = SHIFT + (INITIAL_SHIFT - SHIFT) * schedule::prior_weight(model.games);
         let (x, mirrored): (Vec<f64>, Vec<f64>) = (model.centre.iter().zip(&model.widths))
@@ -157,7 +161,7 @@ impl Auto {
 }
 
 impl NumericOptimizer for Auto {
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 
     fn new(task: &Task) -> Self {
         Self::initial(task, RangeCheck::default())
@@ -170,7 +174,7 @@ impl NumericOptimizer for Auto {
         let curvature = EloModel::implied_curvature(space, history);
         let range_check = RangeCheck::resumed(curvature, games, first_ticket);
         let pairings = newest_pairings(space, &history.trials);
-        let mut model = EloModel::from_history(space, history, range_check.expected_curvature());
+        let mut model = EloModel::from_history(task, history, range_check.expected_curvature());
         // The stored recommendation is all that is left of the games that were not kept.
         let kept_games: f64 = pairings.iter().map(|pairing| pairing.games).sum();
         if kept_games < games as f64 / 2.0 {
@@ -202,16 +206,16 @@ impl NumericOptimizer for Auto {
         comparison
     }
 
-    fn absorb(&mut self, task: &Task, comparison: &Comparison, outcome: Outcome) {
+    fn absorb(&mut self, task: &Task, comparison: &Comparison, measurement: Measurement) {
         if comparison.ticket < self.range_check.first_ticket {
             // The trial was proposed before the widths were last reset, so it is ignored.
             return;
         }
         let is_against_centre = is_against_centre(comparison.ticket);
         let pairing = Pairing::new(&task.space, &comparison.a, &comparison.b, is_against_centre);
-        self.record(comparison.ticket, pairing, outcome);
+        self.record(comparison.ticket, pairing, measurement);
         if is_against_centre {
-            self.range_check.add(outcome);
+            self.range_check.add(measurement.outcome);
         }
         if self.range_check.is_too_wide() && !self.is_fitting {
             // The ranges are far too wide. Discard all games, and begin again with smaller widths.
@@ -230,12 +234,17 @@ impl NumericOptimizer for Auto {
         let ticket = last_foreign.map_or(0, |(ticket, _)| ticket + 1);
         if ticket < first_ticket {
             let pairing = Pairing::new(&task.space, &trial.a, &trial.b, false);
-            self.record(ticket, pairing, trial.outcome);
+            self.record(ticket, pairing, trial.outcome.into());
         }
     }
 
     fn recommendation(&self, task: &Task) -> Vector {
         task.space.nearest(&self.model.recommendation)
+    }
+
+    fn curvatures(&self) -> Vec<f64> {
+        let curvatures = self.model.priors.curvatures.iter();
+        curvatures.map(|it| it.geometric_mean).collect()
     }
 
     fn refit(&mut self, task: &Task, is_final: bool) -> Option<Refit> {
@@ -244,21 +253,29 @@ impl NumericOptimizer for Auto {
         let min_new_games = if is_final {
             1
         } else {
-            MIN_GAMES_BETWEEN_FITS.max(fitted_games / 8)
+            // On longer turns the best vector may be elsewhere, so refits become frequent again.
+            let earlier_games = self.rung.map_or(0, |(_, games)| games);
+            MIN_GAMES_BETWEEN_FITS.max(fitted_games.saturating_sub(earlier_games) / 8)
         };
-        if self.is_fitting || (games < fitted_games + min_new_games && !self.needs_warm_up) {
+        // A centre that has moved through ranges that are far too wide would be as weak as its rivals.
+        let is_too_early = self.range_check.needs_games() && !is_final && !self.needs_warm_up;
+        if self.is_fitting
+            || is_too_early
+            || (games < fitted_games + min_new_games && !self.needs_warm_up)
+        {
             return None;
         }
         self.is_fitting = true;
         let fits = if self.needs_warm_up { WARM_UP_FITS } else { 1 };
         self.needs_warm_up = false;
         let space = task.space.clone();
+        let blend = self.score_trust.blend();
         let mut model = self.model.clone();
         let pairings: Vec<Pairing> = self.pairings.values().cloned().collect();
         Some(Box::new(move || {
             for _ in 0..fits {
                 // If a fit fails numerically, the previous model stays in use.
-                model = fit::refit(&model, &space, &pairings, games).unwrap_or(model);
+                model = fit::refit(&model, &space, &pairings, blend, games).unwrap_or(model);
             }
             model.games = games;
             Fitted(Box::new(model))

@@ -3,10 +3,11 @@
 use nalgebra::DVectorView;
 use serde::{Deserialize, Serialize};
 
-use super::math::square;
 use super::priors::{Priors, TYPICAL_CURVATURE};
-use super::schedule::{TYPICAL_DISPERSION, initial_width, max_width, target_cost};
+use super::schedule::{initial_width, max_width, target_cost, width_for};
+use crate::math::square;
 use crate::optimizers::history::History;
+use crate::optimizers::numeric::Task;
 use crate::space::Space;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -24,7 +25,6 @@ pub struct EloModel {
     pub hessian: Vec<Vec<f64>>,
     pub priors: Priors,
     /// The point that the priors pull the recommendation towards, if it is not the start vector.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub anchor: Option<Vec<f64>>,
 }
 
@@ -36,28 +36,32 @@ fn recent_widths(space: &Space, history: &History) -> Vec<f64> {
 }
 
 impl EloModel {
-    pub fn new(space: &Space, expected_curvature: f64) -> Self {
-        let start = space.unit_start();
+    pub fn new(task: &Task, expected_curvature: f64) -> Self {
+        let start = task.space.unit_start();
         let count = start.len();
-        let width = initial_width(count, expected_curvature);
-        let widths = space
-            .parameters()
-            .iter()
-            .zip(&start)
-            .map(|(parameter, &unit)| width.max(parameter.min_step(unit)));
+        let priors = Priors::new(&task.known_curvatures, expected_curvature);
+        let curvature = |i: usize| priors.curvatures[i].geometric_mean;
+        let width = |i: usize| {
+            let width = match task.known_curvatures[i] {
+                Some(_) => width_for(curvature(i), target_cost(count, 0), max_width(0)),
+                None => initial_width(count, expected_curvature),
+            };
+            width.max(task.space.parameters()[i].min_step(start[i]))
+        };
         let row = |i: usize| {
             (0..count)
-                .map(|j| if i == j { expected_curvature } else { 0.0 })
+                .map(|j| if i == j { curvature(i) } else { 0.0 })
                 .collect()
         };
+        let widths = (0..count).map(width);
         Self {
             games: 0,
             widths: widths.collect(),
-            centre: start.clone(),
-            recommendation: start,
             slopes: vec![0.0; count],
             hessian: (0..count).map(row).collect(),
-            priors: Priors::new(count, expected_curvature),
+            centre: start.clone(),
+            recommendation: start,
+            priors,
             anchor: None,
         }
     }
@@ -72,18 +76,19 @@ impl EloModel {
 
     /// A model around the stored recommendation, with the widths of the newest trials. Until
     /// its first fit, it assumes that each width costs the target.
-    pub fn from_history(space: &Space, history: &History, expected_curvature: f64) -> Self {
+    pub fn from_history(task: &Task, history: &History, expected_curvature: f64) -> Self {
+        let space = &task.space;
         let centre = space.locate(&history.recommendation);
         let mut model = Self {
             games: history.absorbed_games,
             recommendation: centre.clone(),
             centre,
-            ..Self::new(space, expected_curvature)
+            ..Self::new(task, expected_curvature)
         };
         let cost = target_cost(model.centre.len(), model.games);
         for (i, width) in recent_widths(space, history).into_iter().enumerate() {
             let min_width = space.parameters()[i].min_step(model.centre[i]);
-            model.widths[i] = width.min(max_width(TYPICAL_DISPERSION)).max(min_width);
+            model.widths[i] = width.min(max_width(model.games)).max(min_width);
             model.hessian[i][i] = cost / square(model.widths[i]);
         }
         model
@@ -92,6 +97,7 @@ impl EloModel {
     /// Makes all later fits treat the present centre as the start vector.
     pub fn anchor_at_centre(&mut self) {
         self.anchor = Some(self.centre.clone());
+        self.priors.expect_small_slopes();
     }
 
     /// The Elo that is lost through curvature on the step between two points.

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::optimizers::history::PlayedTrial;
+use crate::optimizers::scores::{Blend, Margins};
 use crate::space::{Space, Vector};
 use crate::trial::Outcome;
 
@@ -18,9 +19,10 @@ pub struct Pairing {
     /// Whether `y` is known to be the centre. Otherwise it is usually the mirror image of `x`.
     pub is_against_centre: bool,
     pub games: f64,
-    /// The sum of the scores of `x`: 1 for a win and ½ for a drawn game.
-    #[serde(rename = "points")]
-    pub score_sum: f64,
+    /// See [`crate::trial::Measurement::log_time`].
+    pub log_time: f64,
+    /// The sums over the games of the margins of `x`.
+    pub margins: Margins,
 }
 
 impl Pairing {
@@ -30,13 +32,19 @@ impl Pairing {
             y: space.locate(b),
             is_against_centre,
             games: 0.0,
-            score_sum: 0.0,
+            log_time: 0.0,
+            margins: Margins::default(),
         }
     }
 
-    pub fn add(&mut self, outcome: Outcome) {
+    pub fn add(&mut self, outcome: Outcome, margins: Margins) {
         self.games += f64::from(outcome.games);
-        self.score_sum += f64::from(outcome.games) * (0.5 + outcome.margin() / 2.0);
+        self.margins.add(margins, outcome.games.into());
+    }
+
+    /// An estimate of the share of the points that `x` gets.
+    pub fn score(&self, blend: Blend) -> f64 {
+        0.5 + self.margins.blended(blend) / self.games / 2.0
     }
 }
 
@@ -53,7 +61,7 @@ pub fn newest_pairings(space: &Space, trials: &[PlayedTrial]) -> Vec<Pairing> {
         if index == pairings.len() {
             pairings.push(Pairing::new(space, a, b, false));
         }
-        pairings[index].add(*outcome);
+        pairings[index].add(*outcome, Margins::of_wins(outcome.margin()));
     }
     pairings.reverse();
     pairings

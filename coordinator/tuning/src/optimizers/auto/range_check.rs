@@ -11,15 +11,19 @@ const CURVATURE_FACTOR: f64 = 12.0;
 /// An integer's perturbation has a minimum size, so narrowing does not always help.
 const MAX_NARROWINGS: u32 = 3;
 /// The check applies only while the number of games against the centre is in this range.
-const CHECKED_GAMES: std::ops::RangeInclusive<u32> = 24..=96;
-/// The ranges are too wide if the perturbed side has less than this share of the points.
-const MIN_SHARE: f64 = 0.085;
+const CHECKED_GAMES: std::ops::RangeInclusive<u32> = 24..=128;
+/// From each number of games, the ranges are too wide if the perturbed side has less than that
+/// share of the points.
+const TOO_WIDE: [(u32, f64); 3] = [(24, 0.085), (64, 0.12), (96, 0.16)];
+/// The same after a narrowing, when the steps are meant to cost little.
+const STILL_TOO_WIDE: [(u32, f64); 3] = [(24, 0.085), (48, 0.16), (64, 0.25)];
+/// Below each number of games, less than that share leaves the ranges in doubt.
+const IN_DOUBT: [(u32, f64); 3] = [(36, 0.33), (64, 0.25), (96, 0.2)];
 /// A run that restarts after this many games has learned too much to go back to its start.
 const MAX_GAMES_TO_DISCARD: u64 = 500;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct RangeCheck {
-    #[serde(rename = "restarts")]
     narrowings: u32,
     /// Lower tickets were issued before the last narrowing or restart.
     pub first_ticket: u64,
@@ -29,17 +33,9 @@ pub struct RangeCheck {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(into = "[f64; 2]")]
 struct Points {
     perturbed: f64,
     centre: f64,
-}
-
-/// Snapshots store them as an array.
-impl From<Points> for [f64; 2] {
-    fn from(points: Points) -> Self {
-        [points.perturbed, points.centre]
-    }
 }
 
 impl RangeCheck {
@@ -60,6 +56,12 @@ impl RangeCheck {
         TYPICAL_CURVATURE * libm::pow(CURVATURE_FACTOR, self.narrowings.into())
     }
 
+    /// Whether there are too few games against the centre for the check.
+    pub fn needs_games(&self) -> bool {
+        let is_in_doubt = |(games, share)| self.games < games && self.share() < share;
+        self.games < *CHECKED_GAMES.start() || IN_DOUBT.into_iter().any(is_in_doubt)
+    }
+
     /// Adds a trial of a perturbed vector against the centre.
     pub fn add(&mut self, outcome: Outcome) {
         self.games = self.games.saturating_add(outcome.games);
@@ -68,12 +70,22 @@ impl RangeCheck {
         self.points.centre += points(outcome.b);
     }
 
-    pub fn is_too_wide(&self) -> bool {
+    /// The perturbed side's share of the points.
+    fn share(&self) -> f64 {
         let perturbed = self.points.perturbed + 1.0;
-        let centre = self.points.centre + 1.0;
+        perturbed / (perturbed + self.points.centre + 1.0)
+    }
+
+    pub fn is_too_wide(&self) -> bool {
+        let limits = if self.narrowings == 0 {
+            TOO_WIDE
+        } else {
+            STILL_TOO_WIDE
+        };
+        let is_below = |(games, share)| self.games >= games && self.share() < share;
         self.narrowings < MAX_NARROWINGS
             && CHECKED_GAMES.contains(&self.games)
-            && perturbed / (perturbed + centre) < MIN_SHARE
+            && limits.into_iter().any(is_below)
     }
 
     /// The state with which the optimiser starts again.

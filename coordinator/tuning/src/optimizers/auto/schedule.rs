@@ -1,12 +1,15 @@
 //! How the widths and the caution of the optimiser change as games are played.
 
-use super::math::square;
+use super::priors::TYPICAL_CURVATURE;
+use crate::math::square;
 
 /// The variance of a game's score relative to p(1 - p), when 10% of games are draws.
 pub const TYPICAL_DISPERSION: f64 = 0.9;
-/// The first widths are chosen as if curvatures were this many times larger than expected. With
-/// large widths both sides could play so badly that the result shows nothing.
-const INITIAL_CURVATURE_FACTOR: f64 = 4.0;
+/// The first widths are chosen as if curvatures were this many times those expected. Wide steps
+/// tell most, and the range check finds those that are far too wide.
+const INITIAL_CURVATURE_FACTOR: f64 = 0.5;
+/// The same after the range check has narrowed the steps.
+const NARROWED_CURVATURE_FACTOR: f64 = 4.0;
 
 /// Falls from 1 to 0 as the model depends more on games and less on its priors.
 pub fn prior_weight(games: u64) -> f64 {
@@ -17,16 +20,15 @@ pub fn prior_weight(games: u64) -> f64 {
 /// shape, a wide perturbation finds it in the wrong place. So large costs are reduced faster.
 pub fn target_cost(parameters: usize, games: u64) -> f64 {
     let age = (games as f64 / 2000.0).max(1.0);
-    (150.0 / parameters as f64 / libm::cbrt(age)).min(16.0 / age.sqrt())
+    (180.0 / parameters as f64 / libm::cbrt(age)).min(16.0 / age.sqrt())
 }
 
 /// The largest width of a parameter as a share of its range, even if it seems to have no effect.
 ///
 /// Real parameters interact, so many wide perturbations at once favour a robust vector over the
-/// best one. That bias matters more when paired seeds or draws make games less noisy than usual.
-/// The numbers were measured on real games.
-pub fn max_width(dispersion: f64) -> f64 {
-    (0.3 * square(square(dispersion / TYPICAL_DISPERSION))).clamp(0.12, 0.2)
+/// best one. That bias matters more as the noise averages out.
+pub fn max_width(games: u64) -> f64 {
+    0.21 * libm::pow(1.0 + games as f64 / 1000.0, -0.2)
 }
 
 /// The width that costs about `cost` Elo, smoothly limited to `max_width`.
@@ -35,9 +37,14 @@ pub fn width_for(curvature: f64, cost: f64, max_width: f64) -> f64 {
 }
 
 pub fn initial_width(parameters: usize, expected_curvature: f64) -> f64 {
+    let factor = if expected_curvature > TYPICAL_CURVATURE {
+        NARROWED_CURVATURE_FACTOR
+    } else {
+        INITIAL_CURVATURE_FACTOR
+    };
     width_for(
-        INITIAL_CURVATURE_FACTOR * expected_curvature,
+        factor * expected_curvature,
         target_cost(parameters, 0),
-        max_width(TYPICAL_DISPERSION),
+        max_width(0),
     )
 }

@@ -3,17 +3,17 @@
 use nalgebra::DMatrix;
 
 use super::layout::offsets;
-use super::math::square;
 use super::posterior::Posterior;
 use super::priors::{Curvature, Priors};
 use super::schedule::prior_weight;
+use crate::math::square;
 use crate::space::Space;
 
 /// The largest step from the centroid, in widths.
-const MAX_STEP: f64 = 1.7;
+const MAX_STEP: f64 = 1.4;
 /// This is added to each curvature in the first steps. Without it, noise can move a parameter that
 /// seems flat to its bound, where a real bot may suddenly be much weaker.
-const INITIAL_DAMPING: f64 = 120.0;
+const INITIAL_DAMPING: f64 = 90.0;
 /// The number of passes of coordinate ascent over all parameters.
 const SWEEPS: usize = 15;
 /// Further passes, in which integers are rounded.

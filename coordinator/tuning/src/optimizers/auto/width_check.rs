@@ -4,8 +4,8 @@
 //! sees no curvature, and the widths would keep growing. Pairings against the centre show the loss.
 
 use super::evidence::Evidence;
-use super::math::{GridPoint, LOGITS_PER_ELO, expectation, square};
 use super::model::EloModel;
+use crate::math::{GridPoint, LOGITS_PER_ELO, expectation, square};
 
 /// Losses are smoothly limited to this many Elo.
 const MAX_LOSS: f64 = 400.0;
@@ -25,7 +25,7 @@ pub fn cost_ratio(model: &EloModel, evidence: &Evidence) -> f64 {
             continue;
         }
         let cost = model.cost(&pairing.y, &pairing.x);
-        let score = pairing.score_sum / pairing.games;
+        let score = observation.score;
         for ratio in &mut grid {
             let loss = ratio.value * cost;
             let logit = -LOGITS_PER_ELO * loss / (1.0 + square(loss / MAX_LOSS)).sqrt();

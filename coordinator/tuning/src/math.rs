@@ -1,4 +1,4 @@
-//! Arithmetic that several steps of a fit share.
+//! Arithmetic that the optimisers and the estimates of effects share.
 
 pub const LOGITS_PER_ELO: f64 = std::f64::consts::LN_10 / 400.0;
 
