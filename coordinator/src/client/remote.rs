@@ -65,7 +65,7 @@ impl Remote {
 
     pub async fn submit(&self, request: &Request) -> Result<()> {
         // An older coordinator accepts the experiments that it can run.
-        let protocol = request.definition.min_protocol();
+        let protocol = request.min_protocol();
         let message = v1::SubmitExperimentRequest {
             protocol,
             submission: request.to_proto(),

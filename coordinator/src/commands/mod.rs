@@ -21,6 +21,7 @@ mod serve;
 mod sql;
 mod stats;
 mod status;
+mod stop;
 mod submit;
 mod wait;
 mod workers;
@@ -61,6 +62,8 @@ enum Command {
     Init(init::Options),
     /// Build an experiment's programs, play a few games, report problems, and estimate the running time
     Check(check::Options),
+    /// End an experiment's tuning now, and verify what it has found
+    Stop(Box<stop::Options>),
     /// Write an experiment's tuned values into the bot's source
     Apply(apply::Options),
     /// Find out whether one bot or vector is stronger than another
@@ -140,6 +143,7 @@ async fn dispatch(
     match command {
         Command::Init(options) => init::run(&catalog, &options, &address).await,
         Command::Check(options) => check::run(catalog, options, &address).await,
+        Command::Stop(options) => stop::run(catalog, *options, &address).await,
         Command::Apply(options) => apply::run(&catalog, &options, &address).await,
         Command::Compare(options) => compare::run(catalog, *options, &address).await,
         Command::Status(options) => status::run(&options, &address).await,

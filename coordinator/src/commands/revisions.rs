@@ -121,14 +121,18 @@ async fn free_name(client: &Client, name: &str) -> Result<String> {
     ))?)
 }
 
-/// A proven gain is kept even if the user has not applied it.
+/// Keeps what was learned of each parameter, and a proven gain even if the user has not applied it.
 async fn carry_over(
     client: &Client,
     request: &mut Request,
     stored: &StoredExperiment,
 ) -> Result<()> {
     let is_better = client.summary(&stored.request.name).await?.status.verdict == Verdict::Better;
-    if is_better && request.overrides.from.is_none() {
+    if request.overrides.from.is_some() {
+        return Ok(());
+    }
+    request.learn_from(stored);
+    if is_better {
         // This fails if no parameter has kept its name, and the literals are then the start.
         let _ = request.start_from_stored(stored);
     }

@@ -55,6 +55,8 @@ fn table(statuses: Vec<ExperimentStatus>) -> String {
         let budget = row
             .tune_budget
             .map(|games| games.to_string())
+            .filter(|_| !row.tune_auto)
+            .or(row.tune_auto.then(|| "auto".to_owned()))
             .or(row.tune_budget_seconds.map(format_duration))
             .unwrap_or_default();
         let turn = row

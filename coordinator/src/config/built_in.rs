@@ -65,6 +65,7 @@ impl Request {
     pub fn has_same_file(&self, other: &Self) -> bool {
         let settings = |request: &Self| FileSettings {
             built_in: None,
+            verify_turn_ms: None,
             ..request.file_settings.clone()
         };
         let own_definition = without_flags(&self.definition);
@@ -77,12 +78,13 @@ impl Request {
     }
 }
 
-/// Clears what `--seed`, `--optimizer` and `--in-flight` set.
+/// Clears what `--seed`, `--optimizer` and `--in-flight` set, and the curvatures that `--from` sets.
 fn without_flags(definition: &Definition) -> Definition {
     Definition {
         seed: 0,
         optimizer: String::new(),
         in_flight: None,
+        known_curvatures: Vec::new(),
         ..definition.clone()
     }
 }

@@ -11,7 +11,7 @@ use super::bundle::{MAX_FILE_BYTES, MAX_FILES, too_many_files};
 use super::optimizer::find_optimizer;
 use crate::model::{Code, Definition, MAX_PLAYERS};
 
-pub const MAX_PARAMETERS: usize = 2000;
+pub const MAX_PARAMETERS: usize = 10_000;
 pub const MAX_IN_FLIGHT: u64 = 100_000;
 pub const DEFAULT_MAX_FAILURES: f64 = 0.5;
 pub const DEFAULT_SEED: u64 = 1;
@@ -20,6 +20,9 @@ pub const PLAYERS: RangeInclusive<usize> = 2..=MAX_PLAYERS;
 /// The length of the list `players`.
 const MAX_PLAYER_COUNTS: usize = 100;
 const MAX_OPPONENTS: usize = 32;
+const MAX_RUNGS: usize = 8;
+/// The curvatures that an optimiser may be told of.
+pub const CURVATURES: RangeInclusive<f64> = 1.0..=1e7;
 /// The limits on `[sandbox]`.
 const MAX_ALLOWED_PATHS: usize = 100;
 const MAX_PATH_BYTES: usize = 4096;
@@ -36,6 +39,14 @@ pub struct KeyError {
 pub fn too_many_parameters() -> BadInput {
     BadInput::new(format!("there are more than {MAX_PARAMETERS} parameters"))
         .help("tune them in groups")
+}
+
+pub fn check_turn(ms: f64) -> Result<(), BadInput> {
+    if Clock::allows_turn(ms) {
+        return Ok(());
+    }
+    let help = format!("give milliseconds, above 0 and at most {}", Clock::MAX_MS);
+    Err(BadInput::new(format!("`turn_ms` cannot be {ms}")).help(help))
 }
 
 /// Checks one path of `[sandbox]`.
@@ -89,6 +100,14 @@ impl Definition {
         }
         if let Err(error) = self.check_clock_kind(self.verify_clock) {
             return refuse(&["verify", "clock", "kind"], error);
+        }
+        let rungs = self.ladder().0;
+        let is_whole = rungs.is_empty() || self.clock.turn_ms.is_some();
+        if !is_whole || rungs.len() > MAX_RUNGS || !rungs.is_sorted_by(|a, b| a < b) {
+            let error = BadInput::new("the turn times of `turn_ms` are no ladder").help(format!(
+                "give up to {MAX_RUNGS} times, each longer than the one before, as in [1, 4, 16]"
+            ));
+            return refuse(&["clock", "turn_ms"], error);
         }
         if self.parameters.parameters().len() > MAX_PARAMETERS {
             return refuse(&["parameters"], too_many_parameters());
@@ -158,10 +177,13 @@ impl Definition {
         }
         let clock_turns = [self.clock.turn_ms, self.verify_clock.turn_ms];
         let bot_turns = self.bots().map(|bot| bot.turn_ms);
-        let mut turns = bot_turns.chain(clock_turns).flatten();
-        if let Some(ms) = turns.find(|&ms| !Clock::allows_turn(ms)) {
-            let help = format!("give milliseconds, above 0 and at most {}", Clock::MAX_MS);
-            return Err(BadInput::new(format!("`turn_ms` cannot be {ms}")).help(help));
+        let turns = bot_turns.chain(clock_turns).flatten();
+        turns.chain(self.ladder().0).try_for_each(check_turn)?;
+        let mut curvatures = self.known_curvatures.iter();
+        if let Some((name, _)) = curvatures.find(|(_, it)| !CURVATURES.contains(it)) {
+            return Err(BadInput::new(format!(
+                "the curvature of `{name}` is out of range"
+            )));
         }
         if let Some(trials) = self.in_flight
             && !(1..=MAX_IN_FLIGHT).contains(&trials)

@@ -24,11 +24,11 @@ use super::file::programs::{BOT_KEYS, ProgramReader};
 use super::file::{self, LIMITS_KEYS, VERIFY_KEYS, clock, codingame, referee, sandbox};
 use super::name::{MAX_NAME_CHARS, check_name};
 use super::optimizer::default_optimizer;
-use super::overrides::Overrides;
+use super::overrides::{Overrides, VerifyOptions};
 use super::preset::Preset;
 use super::referee_flags::RefereeFlag;
 use super::request::{FileSettings, Request};
-use crate::model::{Bot, Budget, CompareSpec, Definition, PhaseBudget, Referee};
+use crate::model::{Bot, Budget, CompareSpec, Definition, Games, PhaseBudget, Referee};
 
 /// A sequential test stops after this many games, even if it has not decided.
 const DEFAULT_MAX_GAMES: u64 = 100_000;
@@ -64,17 +64,20 @@ impl Request {
             Some(name) => name.clone(),
             None => default_name(&sides[0].text, &sides[1].text, definition.seed),
         };
-        let budget = Budget {
-            tune: PhaseBudget::games(0),
-            verify: PhaseBudget::games(options.games.unwrap_or(DEFAULT_MAX_GAMES)),
-        };
+        let budget = Budget::new(
+            PhaseBudget::games(0),
+            PhaseBudget::games(options.games.unwrap_or(DEFAULT_MAX_GAMES)),
+        );
         let request = Self {
             name: check_name(&name)?,
             file_settings: FileSettings::new(&definition, budget),
             definition,
             budget,
             overrides: Overrides {
-                verify_games: options.games,
+                verify: VerifyOptions {
+                    verify_games: options.games.map(Games::Count),
+                    ..VerifyOptions::default()
+                },
                 share: options.share,
                 ..Overrides::default()
             },
@@ -139,7 +142,9 @@ fn define(
         parameters: Space::default(),
         opponents,
         clock,
+        shorter_turns_ms: Vec::new(),
         verify_clock: clock,
+        known_curvatures: Vec::new(),
         optimizer: default_optimizer(),
         compare: Some(CompareSpec {
             rival: b.bot.clone(),

@@ -15,7 +15,7 @@ const GIVE_GAMES: &str = "give the length of a comparison with --games";
 const NAME_SIDES: &str = "the bots are the two sides; a side may also be an experiment file";
 
 /// The keys that mean nothing in a comparison, each with what to do instead.
-const REFUSED_KEYS: [(&[&str], &str); 10] = [
+const REFUSED_KEYS: [(&[&str], &str); 12] = [
     (&["parameters"], GIVE_VALUES),
     (&["parameters_file"], GIVE_VALUES),
     (&["start_from"], NAME_SIDES),
@@ -24,7 +24,9 @@ const REFUSED_KEYS: [(&[&str], &str); 10] = [
     (&["bot", "name"], NAME_SIDES),
     (&["tuning", "optimizer"], "remove it: nothing is tuned"),
     (&["tuning", "games"], GIVE_GAMES),
+    (&["tuning", "max_games"], GIVE_GAMES),
     (&["tuning", "time"], GIVE_GAMES),
+    (&["verify", "max_games"], GIVE_GAMES),
     // A time is converted to games at the speed that tuning had.
     (&["verify", "time"], GIVE_GAMES),
 ];

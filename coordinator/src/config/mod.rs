@@ -2,6 +2,7 @@
 
 mod beside;
 mod bot_spec;
+mod budget;
 mod built_in;
 mod bundle;
 mod check;
@@ -11,7 +12,6 @@ mod compare_settings;
 mod crates;
 mod declared;
 mod diff;
-mod duration;
 mod file;
 mod load;
 mod name;
@@ -34,7 +34,7 @@ pub use compare_options::{CompareOptions, elo_bounds};
 pub use crates::{Crate, is_library_file};
 pub use file::codingame::stated_players;
 pub use name::check_name;
-pub use overrides::{Overrides, PriorityOptions};
+pub use overrides::{Overrides, PriorityOptions, VerifyOptions};
 pub use preset::Preset;
 pub use referee_flags::{Protocol, RefereeFlag};
 pub use request::{FileSettings, Request, StoredExperiment};

@@ -6,7 +6,7 @@ use tunefarm_tuning::optimizers::{self, OPTIMIZERS, spsa};
 
 use crate::model::Definition;
 
-const SPSA: &str = "spsa";
+pub const SPSA: &str = "spsa";
 
 pub fn default_optimizer() -> String {
     OPTIMIZERS[0].name.to_owned()

@@ -3,27 +3,25 @@
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
+use tunefarm_cli::input::parse_turn_ms;
 
+use super::budget::{parse_games, parse_seconds};
 use super::check::MAX_IN_FLIGHT;
-use super::duration::parse_seconds;
-use crate::model::MAX_GAMES;
+use crate::model::Games;
 
 pub const WEIGHTS: RangeInclusive<f64> = 0.001..=1000.0;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 pub struct Overrides {
-    /// The number of games to tune for; a larger number continues a finished experiment
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=MAX_GAMES))]
-    pub games: Option<u64>,
+    /// The number of games to tune for, or auto; a larger number continues a finished experiment
+    #[arg(long, value_name = "N", value_parser = parse_games)]
+    pub games: Option<Games>,
     /// The time to tune for, such as 90m
     #[arg(long, value_name = "TIME", value_parser = parse_seconds)]
     pub time: Option<f64>,
-    /// The number of games to verify on; a larger number verifies again, on new seeds
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=MAX_GAMES))]
-    pub verify_games: Option<u64>,
-    /// The time to verify for; it is converted to a number of games before verification starts
-    #[arg(long, value_name = "TIME", value_parser = parse_seconds)]
-    pub verify_time: Option<f64>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub verify: VerifyOptions,
     /// The optimiser: auto, spsa or cma [default: auto]
     #[arg(long, value_name = "NAME")]
     pub optimizer: Option<String>,
@@ -41,6 +39,24 @@ pub struct Overrides {
     pub from: Option<String>,
     #[command(flatten)]
     pub share: PriorityOptions,
+    /// This is set by `coordinator stop`.
+    #[arg(skip)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stops_tuning: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+pub struct VerifyOptions {
+    /// The number of games to verify on, or auto; a larger number verifies again, on new seeds
+    #[arg(long, value_name = "N", value_parser = parse_games)]
+    pub verify_games: Option<Games>,
+    /// The time to verify for; it is converted to a number of games before verification starts
+    #[arg(long, value_name = "TIME", value_parser = parse_seconds)]
+    pub verify_time: Option<f64>,
+    /// The turn time to verify on; another time verifies again, with no new tuning
+    #[arg(long, value_name = "MS", value_parser = parse_turn_ms)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verify_turn_ms: Option<f64>,
 }
 
 /// An experiment's share of the workers. A field that is `None` keeps its stored value.

@@ -7,6 +7,7 @@ use tunefarm_cli::input::BadInput;
 use tunefarm_tuning::space::Vector;
 
 use super::bundle::Bundle;
+use super::check::check_turn;
 use super::name::check_name;
 use super::optimizer::{fall_back_to_spsa, find_optimizer, warn_about_spsa_settings};
 use super::overrides::{Overrides, WEIGHTS};
@@ -26,6 +27,9 @@ pub struct FileSettings {
     /// The name of the built-in experiment, if the file was one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub built_in: Option<String>,
+    /// The turn time of verification. Release 0.1.0 stored it only in the definition.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verify_turn_ms: Option<f64>,
 }
 
 impl FileSettings {
@@ -39,6 +43,7 @@ impl FileSettings {
             starts: starts.collect(),
             source: None,
             built_in: None,
+            verify_turn_ms: None,
         }
     }
 }
@@ -75,8 +80,12 @@ impl Request {
         if let Some(budget) = PhaseBudget::new(overrides.games, overrides.time) {
             self.budget.tune = budget;
         }
-        if let Some(budget) = PhaseBudget::new(overrides.verify_games, overrides.verify_time) {
+        let flags = overrides.verify;
+        if let Some(budget) = PhaseBudget::new(flags.verify_games, flags.verify_time) {
             self.budget.verify = budget;
+        }
+        if let Some(turn_ms) = flags.verify_turn_ms {
+            self.budget.verify_turn_ms = other_turn(turn_ms, &self.definition);
         }
         overrides.from = overrides.from.or(self.overrides.from);
         overrides.share.priority = overrides.share.priority.or(self.overrides.share.priority);
@@ -89,8 +98,10 @@ impl Request {
     /// Checks the whole request. A request from another machine gets no other check.
     pub fn check(&self) -> Result<(), BadInput> {
         check_name(&self.name)?;
-        let Budget { tune, verify } = self.budget;
-        if tune.max_games() > 0 && self.definition.compare.is_some() {
+        let Budget { tune, verify, .. } = self.budget;
+        if (tune.max_games() > 0 || self.overrides.stops_tuning)
+            && self.definition.compare.is_some()
+        {
             return Err(BadInput::new("a comparison tunes nothing")
                 .help("give its games with --verify-games"));
         }
@@ -104,6 +115,16 @@ impl Request {
         if !verify.is_valid() || verify.max_games() == 0 {
             return Err(budget_error("verification"));
         }
+        if verify.is_auto && self.definition.sequential_test().is_some() {
+            return Err(BadInput::new("a sequential test already ends by itself")
+                .help("give a number of games as its limit"));
+        }
+        let turns = [
+            self.budget.verify_turn_ms,
+            self.file_settings.verify_turn_ms,
+            self.overrides.verify.verify_turn_ms,
+        ];
+        turns.into_iter().flatten().try_for_each(check_turn)?;
         if let Some(weight) = self.overrides.share.weight
             && !WEIGHTS.contains(&weight)
         {
@@ -112,6 +133,42 @@ impl Request {
         }
         self.definition.check()
     }
+
+    /// The oldest version of the protocol whose coordinator understands this request.
+    pub fn min_protocol(&self) -> u32 {
+        let Budget {
+            tune,
+            verify,
+            verify_turn_ms,
+            ..
+        } = self.budget;
+        let is_newer = tune.is_auto
+            || verify.is_auto
+            || verify_turn_ms.is_some()
+            || self.overrides.stops_tuning
+            || !self.definition.shorter_turns_ms.is_empty();
+        self.definition
+            .min_protocol()
+            .max(if is_newer { 2 } else { 1 })
+    }
+
+    /// Every turn time that the request's games may have.
+    pub fn turns_ms(&self) -> Vec<Option<f64>> {
+        let definition = &self.definition;
+        let verification = self
+            .budget
+            .verify_turn_ms
+            .or(definition.verify_clock.turn_ms);
+        let shorter = definition.shorter_turns_ms.iter().copied().map(Some);
+        shorter
+            .chain([definition.clock.turn_ms, verification])
+            .collect()
+    }
+}
+
+/// The value of [`Budget::verify_turn_ms`] with which `definition` verifies on `turn_ms`.
+pub(super) fn other_turn(turn_ms: f64, definition: &Definition) -> Option<f64> {
+    Some(turn_ms).filter(|&ms| Some(ms) != definition.verify_clock.turn_ms)
 }
 
 /// An experiment that is in the database, with its results so far.
@@ -127,6 +184,9 @@ pub struct StoredExperiment {
     /// Every vector that has a verdict.
     #[serde(rename = "earlier")]
     pub verified: Vec<Vector>,
+    /// What the optimiser has learned: each parameter's curvature, by its name.
+    #[serde(default)]
+    pub curvatures: Vec<(String, f64)>,
 }
 
 impl StoredExperiment {

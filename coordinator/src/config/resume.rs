@@ -3,14 +3,17 @@
 use std::collections::BTreeMap;
 
 use tunefarm_cli::input::BadInput;
+use tunefarm_tuning::optimizers::MAX_JOINT_PARAMETERS;
 
 use super::diff::differences;
-use super::request::{FileSettings, Request, StoredExperiment};
+use super::optimizer::{SPSA, default_optimizer};
+use super::request::{FileSettings, Request, StoredExperiment, other_turn};
 use crate::model::{Budget, Code, Definition, PhaseBudget};
 
 impl Request {
     /// Returns the budget that the stored experiment continues with. Fails if this request changes
-    /// the definition, other than its options, or lowers the budget.
+    /// the definition, other than its options and the turn time of verification. A budget can be lowered
+    /// only while the experiment `is_tuning`.
     ///
     /// `stored_file` is what the experiment's file said when it last ran. Only a flag or an edit of
     /// that file asks for a change, so a flag does not have to be repeated.
@@ -19,17 +22,31 @@ impl Request {
         stored: &Definition,
         stored_file: &FileSettings,
         stored_budget: Budget,
+        is_tuning: bool,
     ) -> Result<Budget, BadInput> {
         self.check_same_definition(stored, stored_file)?;
         let flags = &self.overrides;
         let has_tune_flag = flags.games.is_some() || flags.time.is_some();
-        let has_verify_flag = flags.verify_games.is_some() || flags.verify_time.is_some();
+        let has_verify_flag =
+            flags.verify.verify_games.is_some() || flags.verify.verify_time.is_some();
         let mut budget = stored_budget;
         if has_tune_flag || self.budget.tune != stored_file.budget.tune {
-            budget.tune = self.raise(budget.tune, self.budget.tune)?;
+            budget.tune = self.change(budget.tune, self.budget.tune, is_tuning)?;
+        }
+        // The command that began the experiment does not undo `stop`, but another budget does.
+        budget.is_tuning_stopped &= budget.tune == stored_budget.tune;
+        budget.is_tuning_stopped |= flags.stops_tuning && is_tuning;
+        let old_file_turn = stored_file.verify_turn_ms.or(stored.verify_clock.turn_ms);
+        let edited_turn = self
+            .file_settings
+            .verify_turn_ms
+            .filter(|&ms| Some(ms) != old_file_turn);
+        if let Some(turn_ms) = flags.verify.verify_turn_ms.or(edited_turn) {
+            budget.verify_turn_ms = other_turn(turn_ms, stored);
         }
         if has_verify_flag || self.budget.verify != stored_file.budget.verify {
-            budget.verify = self.raise(budget.verify, self.budget.verify)?;
+            let is_for_new_attempt = is_tuning || budget != stored_budget;
+            budget.verify = self.change(budget.verify, self.budget.verify, is_for_new_attempt)?;
         }
         Ok(budget)
     }
@@ -86,6 +103,19 @@ impl Request {
         if self.overrides.optimizer.is_none() && requested.optimizer == stored_file.optimizer {
             requested.optimizer.clone_from(&stored.optimizer);
         }
+        // Release 0.1.0 replaced `auto` for this many parameters.
+        if requested.optimizer == default_optimizer()
+            && stored.optimizer == SPSA
+            && stored.parameters.dimensions() > MAX_JOINT_PARAMETERS
+        {
+            requested.optimizer.clone_from(&stored.optimizer);
+        }
+        if self.file_settings.verify_turn_ms.is_some() {
+            requested.verify_clock.turn_ms = stored.verify_clock.turn_ms;
+        }
+        requested
+            .known_curvatures
+            .clone_from(&stored.known_curvatures);
         requested.in_flight = requested.in_flight.or(stored.in_flight);
         requested.options.clone_from(&stored.options);
         let mut differences = differences(stored, &requested);
@@ -113,13 +143,18 @@ impl Request {
         ))
     }
 
-    fn raise(&self, stored: PhaseBudget, requested: PhaseBudget) -> Result<PhaseBudget, BadInput> {
-        if !requested.is_below(stored) {
+    fn change(
+        &self,
+        stored: PhaseBudget,
+        requested: PhaseBudget,
+        may_lower: bool,
+    ) -> Result<PhaseBudget, BadInput> {
+        if may_lower || !requested.is_below(stored) {
             return Ok(requested);
         }
         let name = &self.name;
         let message = format!(
-            "experiment `{name}` has a budget of {stored}, and cannot go down to {requested}"
+            "experiment `{name}` has a budget of {stored}, and cannot go down to {requested} now that tuning has ended"
         );
         Err(BadInput::new(message)
             .help("ask for as much or more, or pass --name NEW to start a new experiment"))

@@ -1,9 +1,12 @@
 //! Starts an experiment from the result of another one.
 
+use std::collections::HashMap;
+
 use tunefarm_cli::input::BadInput;
 use tunefarm_marks::Mark;
 use tunefarm_tuning::space::{Kind, Parameter, Space};
 
+use super::check::CURVATURES;
 use super::request::{Request, StoredExperiment};
 use crate::model::{Bot, Code};
 
@@ -40,7 +43,36 @@ impl Request {
         for (name, value) in self.literals_changed_since(other) {
             bot.set(&name, value.to_string());
         }
+        self.learn_from(other);
         self.start_from(&bot)
+    }
+
+    /// Takes over how sensitive `other` has found each parameter to be.
+    pub fn learn_from(&mut self, other: &StoredExperiment) {
+        let curvatures: HashMap<&String, f64> = other
+            .curvatures
+            .iter()
+            .map(|(name, it)| (name, *it))
+            .collect();
+        let old_parameters = other.request.definition.parameters.parameters().iter();
+        let old_by_name: HashMap<String, &Parameter> = old_parameters
+            .map(|it| (it.name.to_lowercase(), it))
+            .collect();
+        let known = |new: &Parameter| {
+            let old = old_by_name.get(&new.name.to_lowercase())?;
+            let curvature = curvatures
+                .get(&old.name)
+                .filter(|_| old.scale == new.scale && !new.is_fixed())?;
+            // A curvature is the cost of a step over the whole range, which may have changed.
+            let range_ratio = old.to_unit(new.max) - old.to_unit(new.min);
+            let scaled = curvature * range_ratio * range_ratio;
+            Some((
+                new.name.clone(),
+                scaled.clamp(*CURVATURES.start(), *CURVATURES.end()),
+            ))
+        };
+        let parameters = self.definition.parameters.parameters().iter();
+        self.definition.known_curvatures = parameters.filter_map(known).collect();
     }
 
     /// The name and the value of each marked literal that is neither what `other` had in its source,

@@ -13,6 +13,8 @@ pub struct PhaseKey {
     experiment: ExperimentId,
     /// `None` for tuning.
     attempt: Option<u32>,
+    /// The bits of the trial's own turn time.
+    turn: Option<u64>,
 }
 
 impl PhaseKey {
@@ -20,6 +22,7 @@ impl PhaseKey {
         Self {
             experiment,
             attempt: trial.phase.attempt(),
+            turn: trial.turn_ms.map(f64::to_bits),
         }
     }
 }
@@ -32,7 +35,7 @@ impl PhaseSetups {
     pub fn get(&mut self, experiment: ExperimentId, job: &Job, trial: &Trial) -> &Arc<PhaseSetup> {
         let key = PhaseKey::of(experiment, trial);
         self.0.entry(key).or_insert_with(|| {
-            let definition = job.run.definition();
+            let definition = &Arc::new(job.run.definition().with_turn(trial.turn_ms));
             Arc::new(match key.attempt {
                 None => PhaseSetup::tuning(&job.name, definition),
                 Some(_) => PhaseSetup::verifying(&job.name, definition, &trial.comparison.a),
@@ -52,7 +55,7 @@ impl PhaseSetups {
     ) -> Option<Arc<[u8]>> {
         // The worker may have its lease from before a restart, so the setup may not exist yet.
         for (&experiment, job) in jobs {
-            if let Some(trial) = job.run.open_trials().next() {
+            for trial in job.run.open_trials() {
                 self.get(experiment, job, trial);
             }
         }

@@ -15,12 +15,70 @@ pub struct PhaseBudget {
     pub games: Option<u64>,
     /// Time counts only while workers are playing games of the experiment.
     pub seconds: Option<f64>,
+    /// Whether the phase also ends when more games are unlikely to pay. It then needs no limit.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_auto: bool,
 }
 
+/// The value of `games` in a file, and of the flags for it. In JSON and in protobuf, `auto` is 0.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "u64", into = "u64")]
+pub enum Games {
+    Count(u64),
+    Auto,
+}
+
+impl From<u64> for Games {
+    fn from(count: u64) -> Self {
+        match count {
+            0 => Self::Auto,
+            _ => Self::Count(count),
+        }
+    }
+}
+
+impl From<Games> for u64 {
+    fn from(games: Games) -> Self {
+        match games {
+            Games::Count(count) => count,
+            Games::Auto => 0,
+        }
+    }
+}
+
+/// Why tuning has ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TuningEnd {
+    /// More games were unlikely to pay.
+    Converged,
+    Games,
+    Time,
+    Stopped,
+}
+
+/// The SQL views compare two budgets as JSON, so a new field is left out while it has its default.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Budget {
     pub tune: PhaseBudget,
     pub verify: PhaseBudget,
+    /// Whether the user has ended tuning before `tune` was used up.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_tuning_stopped: bool,
+    /// Replaces the turn time of the definition's verification clock.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verify_turn_ms: Option<f64>,
+}
+
+impl Budget {
+    pub const fn new(tune: PhaseBudget, verify: PhaseBudget) -> Self {
+        Self {
+            tune,
+            verify,
+            is_tuning_stopped: false,
+            verify_turn_ms: None,
+        }
+    }
 }
 
 impl PhaseBudget {
@@ -28,12 +86,22 @@ impl PhaseBudget {
         Self {
             games: Some(games),
             seconds: None,
+            is_auto: false,
         }
     }
 
-    /// Returns `None` if neither limit is given.
-    pub fn new(games: Option<u64>, seconds: Option<f64>) -> Option<Self> {
-        (games.is_some() || seconds.is_some()).then_some(Self { games, seconds })
+    /// Returns `None` if neither is given.
+    pub fn new(games: Option<Games>, seconds: Option<f64>) -> Option<Self> {
+        let budget = Self {
+            games: games.map(u64::from).filter(|&count| count > 0),
+            seconds,
+            is_auto: games == Some(Games::Auto),
+        };
+        (budget != Self::default()).then_some(budget)
+    }
+
+    pub fn has_limit(self) -> bool {
+        self.games.is_some() || self.seconds.is_some()
     }
 
     pub fn max_games(self) -> u64 {
@@ -67,12 +135,11 @@ impl fmt::Display for PhaseBudget {
             self.games.map(|games| format!("{games} games")),
             self.seconds.map(time),
         ];
-        formatter.write_str(
-            &limits
-                .into_iter()
-                .flatten()
-                .collect::<Vec<_>>()
-                .join(" or "),
-        )
+        let limits = Vec::from_iter(limits.into_iter().flatten()).join(" or ");
+        match (self.is_auto, self.has_limit()) {
+            (false, _) => formatter.write_str(&limits),
+            (true, false) => formatter.write_str("auto"),
+            (true, true) => write!(formatter, "auto, up to {limits}"),
+        }
     }
 }

@@ -14,6 +14,7 @@ use tunefarm_tuning::trial::TrialFormat;
 
 use super::bot::Bot;
 use super::format::Stored;
+use super::ladder::Ladder;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -89,11 +90,17 @@ pub struct Definition {
     pub opponents: Opponents,
     /// The clock of tuning.
     pub clock: ClockSettings,
+    /// The turn times on which tuning begins, in increasing order. All are below that of `clock`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shorter_turns_ms: Vec<f64>,
     pub verify_clock: ClockSettings,
     pub limits: Limits,
     /// The share of a worker's first games in which the bot may fail.
     pub max_failures: f64,
     pub optimizer: String,
+    /// What an earlier experiment has learned: the curvature of each parameter that it had, by name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub known_curvatures: Vec<(String, f64)>,
     #[serde(rename = "rivalry")]
     pub compare: Option<CompareSpec>,
     pub seed: u64,
@@ -154,6 +161,21 @@ impl Definition {
             self.clock
         };
         (clock.kind == ClockKind::Virtual).then_some(clock)
+    }
+
+    pub fn ladder(&self) -> Ladder {
+        let shorter = self.shorter_turns_ms.iter().copied();
+        let last = self.clock.turn_ms.filter(|_| shorter.len() > 0);
+        Ladder(shorter.chain(last).collect())
+    }
+
+    /// The definition under which a trial with its own turn time is played.
+    pub fn with_turn(&self, turn_ms: Option<f64>) -> Self {
+        let mut definition = self.clone();
+        for clock in [&mut definition.clock, &mut definition.verify_clock] {
+            clock.turn_ms = turn_ms.or(clock.turn_ms);
+        }
+        definition
     }
 
     pub fn sequential_test(&self) -> Option<Test> {

@@ -5,6 +5,7 @@ mod budget;
 mod definition;
 pub mod format;
 mod ids;
+mod ladder;
 mod phase_setup;
 mod report;
 mod seeds;
@@ -13,7 +14,7 @@ mod summary;
 mod trial;
 
 pub use bot::{Bot, Code, SourceText};
-pub use budget::{Budget, MAX_GAMES, PhaseBudget};
+pub use budget::{Budget, Games, MAX_GAMES, PhaseBudget, TuningEnd};
 pub use definition::{CompareSpec, Definition, Opponents, Referee};
 pub use ids::{ExperimentId, TrialId, TrialKey, WorkerId};
 pub use phase_setup::PhaseSetup;
@@ -24,4 +25,4 @@ pub use summary::{
     AttemptDetail, AttemptSummary, ExperimentProgress, ExperimentStatus, ParameterValues,
     SideFailures, Summary, TestResult, WorkerStatus,
 };
-pub use trial::{MAX_PLAYERS, Phase, Trial};
+pub use trial::{MAX_PLAYERS, Phase, Trial, TrialResult};

@@ -51,10 +51,12 @@ impl PhaseSetup {
         for opponent in &definition.opponents.train {
             phase.add_bot(opponent, definition.clock, Build::Literal);
         }
-        phase.value_indexes = space
-            .parameters()
-            .iter()
-            .map(|it| bot.values.iter().position(|(name, _)| *name == it.name))
+        let indexes: BTreeMap<&String, usize> = (bot.values.iter().zip(0..))
+            .map(|((name, _), index)| (name, index))
+            .collect();
+        let parameters = space.parameters().iter();
+        phase.value_indexes = parameters
+            .map(|it| indexes.get(&it.name).copied())
             .collect();
         phase
     }

@@ -5,10 +5,12 @@
 
 use serde::{Deserialize, Serialize};
 use tunefarm_runner::ClockKind;
-use tunefarm_tuning::effects::Finding;
+use tunefarm_tuning::effects::{Finding, Importance, TimeTrend};
+use tunefarm_tuning::looks::Conclusion;
 use tunefarm_tuning::sequential::{Decision, Model};
 use tunefarm_tuning::space::{Kind, Scale};
 
+use super::budget::TuningEnd;
 use super::status::{ExperimentState, Verdict};
 
 /// A row of `experiment_status`.
@@ -43,6 +45,12 @@ pub struct ExperimentStatus {
     #[serde(default)]
     pub warnings: Vec<String>,
     pub created_at: Option<String>,
+    #[serde(default)]
+    pub tune_auto: bool,
+    #[serde(default)]
+    pub verify_auto: bool,
+    #[serde(default)]
+    pub ladder_ms: Vec<f64>,
 }
 
 /// A row of `experiment_progress`.
@@ -73,6 +81,11 @@ pub struct ParameterValues {
     pub effect: Option<Finding>,
     pub rough_low: Option<f64>,
     pub rough_high: Option<f64>,
+    pub importance: Option<Importance>,
+    pub gain: Option<f64>,
+    pub gain_low: Option<f64>,
+    pub gain_high: Option<f64>,
+    pub longer_turns: Option<TimeTrend>,
 }
 
 /// A row of `verifications`, for an attempt that has finished.
@@ -90,6 +103,9 @@ pub struct AttemptSummary {
     pub test: Option<TestResult>,
     pub missing_trials: Option<i64>,
     pub decided_by_failures: Option<bool>,
+    pub turn_ms: Option<f64>,
+    pub tuning_end: Option<TuningEnd>,
+    pub conclusion: Option<Conclusion>,
 }
 
 /// How a sequential test ended.

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 use tunefarm_bot_core::game::Seed;
 use tunefarm_tuning::optimizers::Comparison;
-use tunefarm_tuning::trial::{Outcome, Side, TrialFormat};
+use tunefarm_tuning::trial::{Outcome, Side, TrialFormat, score_margin};
 
 use super::definition::Definition;
 use super::ids::TrialId;
@@ -59,6 +59,17 @@ pub struct Trial {
     pub comparison: Comparison,
     /// Whether the moves are stored even if no bot fails.
     pub keep_moves: bool,
+    /// Replaces the turn time of the phase's clock.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub turn_ms: Option<f64>,
+}
+
+/// What a run takes from the games of a trial.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TrialResult {
+    pub outcome: Outcome,
+    /// Only for a tuning trial in which no bot failed.
+    pub score_margin: Option<f64>,
 }
 
 impl Trial {
@@ -95,6 +106,7 @@ impl Trial {
             opponents,
             comparison,
             keep_moves: index_in_phase < TRIALS_WITH_MOVES,
+            turn_ms: None,
         }
     }
 
@@ -151,5 +163,13 @@ impl Trial {
             outcome.add_game(line_up, &scores);
         }
         Some(outcome)
+    }
+
+    /// The score of a bot that failed says nothing about its play, so such a trial has no margin.
+    pub fn score_margin(&self, games: &[GameResult]) -> Option<f64> {
+        let scores = |game: &GameResult| game.seats.iter().map(|seat| seat.score).collect();
+        let line_ups = self.line_ups().iter().map(Vec::as_slice);
+        (self.phase == Phase::Tune && !games.iter().any(GameResult::has_failure))
+            .then(|| score_margin(line_ups.zip(games.iter().map(scores))))
     }
 }

@@ -1,5 +1,6 @@
 //! What the commands print.
 
+pub mod endings;
 mod failures;
 pub mod formats;
 pub mod progress;

@@ -5,6 +5,7 @@ use tunefarm_cli::text::printable_lines;
 use tunefarm_tuning::sequential::Decision;
 use tunefarm_tuning::stats::{Elo, MIN_TRIALS};
 
+use super::endings::{describe_conclusion, describe_tuning};
 use super::failures;
 use super::values::{self, round_to_digits, typed_value};
 use crate::model::{
@@ -35,7 +36,7 @@ pub fn describe_attempt(attempt: &AttemptSummary, status: &ExperimentStatus) -> 
     };
     format!(
         "{verdict}, {interval} {confidence}, in {games} games of {}",
-        describe_clock(status)
+        describe_turns(attempt.turn_ms.or(status.turn_ms), status)
     )
 }
 
@@ -119,9 +120,11 @@ fn detail_line(detail: &AttemptDetail) -> String {
 }
 
 pub fn describe_clock(status: &ExperimentStatus) -> String {
-    let length = status
-        .turn_ms
-        .map_or("contest-length".to_owned(), |ms| format!("{ms} ms"));
+    describe_turns(status.turn_ms, status)
+}
+
+fn describe_turns(turn_ms: Option<f64>, status: &ExperimentStatus) -> String {
+    let length = turn_ms.map_or("contest-length".to_owned(), |ms| format!("{ms} ms"));
     format!("{length} turns on the {} clock", name_of(status.clock))
 }
 
@@ -134,10 +137,7 @@ pub fn text(summary: &Summary) -> String {
         failures,
     } = summary;
     let ExperimentStatus {
-        experiment,
-        state,
-        tune_games,
-        ..
+        experiment, state, ..
     } = status;
     let is_verified = status.elo.is_some();
     let (latest, earlier) = match attempts.split_last() {
@@ -162,9 +162,13 @@ pub fn text(summary: &Summary) -> String {
     }
     let warnings = status.warnings.iter();
     lines.extend(warnings.map(|warning| format!("Warning: {}", printable_lines(warning))));
-    if let Some(optimizer) = &status.optimizer {
-        lines.push(format!("Tuned by {optimizer} for {tune_games} games."));
-    }
+    lines.extend(describe_tuning(summary));
+    lines.extend(
+        attempts
+            .last()
+            .filter(|_| is_verified)
+            .and_then(describe_conclusion),
+    );
     if status.failed_games > 0 {
         lines.push(format!(
             "A bot failed in {} games: see `failure` and `stderr` in the SQL view `game_results`.",
@@ -204,7 +208,16 @@ pub fn json(summary: &Summary) -> Value {
         let high = row.rough_high.map(|value| typed_value(row, value));
         (
             row.parameter.clone(),
-            json!({ "effect": row.effect, "low": low, "high": high }),
+            json!({
+                "effect": row.effect,
+                "low": low,
+                "high": high,
+                "importance": row.importance,
+                "gain": row.gain,
+                "gain_low": row.gain_low,
+                "gain_high": row.gain_high,
+                "longer_turns": row.longer_turns,
+            }),
         )
     };
     let latest = summary.attempts.last().filter(|_| status.elo.is_some());
@@ -223,6 +236,8 @@ pub fn json(summary: &Summary) -> Value {
         "values": values(|row| row.value),
         "rough_effects": summary.parameters.iter().map(effect).collect::<Value>(),
         "optimizer": status.optimizer,
+        "ladder_ms": status.ladder_ms,
+        "tuning_end": latest.and_then(|latest| latest.tuning_end),
         "games_to_settle": latest.and_then(|latest| latest.games_to_settle),
         "test": latest.and_then(|latest| latest.test.as_ref()),
         "verifications": summary.attempts,

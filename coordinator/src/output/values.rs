@@ -1,7 +1,7 @@
 //! The table of an experiment's parameters, with the estimated effect of each.
 
 use serde_json::{Value, json};
-use tunefarm_tuning::effects::Finding;
+use tunefarm_tuning::effects::{Finding, Importance, TimeTrend};
 use tunefarm_tuning::space::Kind;
 
 use super::table::Table;
@@ -16,6 +16,7 @@ pub fn table(parameters: &[ParameterValues]) -> String {
         "use",
         "min",
         "max",
+        "Elo gained (rough)",
         "effect (rough)",
     ];
     let mut table = Table::with_header(columns);
@@ -27,19 +28,64 @@ pub fn table(parameters: &[ParameterValues]) -> String {
                 .filter(|_| row.kind != Kind::Bool)
                 .map_or(Cell::Null, |bound| Cell::Number(format_value(row, bound)))
         });
-        let [name, effect] = [row.parameter.clone(), describe_effect(row)].map(Cell::Text);
+        let [name, gain, effect] = [
+            row.parameter.clone(),
+            describe_gain(row),
+            describe_effect(row),
+        ]
+        .map(Cell::Text);
         table.add_row(
             [name]
                 .into_iter()
                 .chain(values)
                 .chain(bounds)
-                .chain([effect]),
+                .chain([gain, effect]),
         );
     }
     table.render()
 }
 
+/// What the change from the start value has brought. It is empty if the value has not changed.
+pub fn describe_gain(row: &ParameterValues) -> String {
+    match (row.gain, row.gain_low, row.gain_high) {
+        (Some(gain), Some(low), Some(high)) if row.tuned_value != row.start_value => {
+            // Adding zero keeps a small negative number from being shown as -0.
+            let [gain, low, high] = [gain, low, high].map(|elo| elo.round() + 0.0);
+            format!("{gain:+} ({low:+} to {high:+})")
+        }
+        _ => String::new(),
+    }
+}
+
+/// The bound that keeps the value from going where the games point.
+fn limiting_bound(row: &ParameterValues) -> Option<&'static str> {
+    let has_moved_to = |bound: Option<f64>| {
+        row.kind.is_number() && Some(row.tuned_value) == bound && row.tuned_value != row.start_value
+    };
+    match row.effect {
+        Some(Finding::AtMin) => Some("min"),
+        Some(Finding::AtMax) => Some("max"),
+        _ if row.importance == Some(Importance::Negligible) => None,
+        _ if has_moved_to(row.min_value) => Some("min"),
+        _ if has_moved_to(row.max_value) => Some("max"),
+        _ => None,
+    }
+}
+
 pub fn describe_effect(row: &ParameterValues) -> String {
+    let trend = match row.longer_turns {
+        Some(TimeTrend::Higher) => "; higher on longer turns",
+        Some(TimeTrend::Lower) => "; lower on longer turns",
+        None => "",
+    };
+    let finding = match limiting_bound(row) {
+        Some(bound) => format!("at its {bound}: widen the range"),
+        None => describe_finding(row),
+    };
+    finding + trend
+}
+
+fn describe_finding(row: &ParameterValues) -> String {
     let format = |value: f64| match row.kind {
         Kind::Float => format_value(row, round_to_digits(value, 2)),
         _ => format_value(row, value),
@@ -47,9 +93,8 @@ pub fn describe_effect(row: &ParameterValues) -> String {
     let range = row.rough_low.map(format).zip(row.rough_high.map(format));
     match (row.effect, range) {
         (Some(Finding::Fixed), _) => "fixed".to_owned(),
-        (Some(Finding::NoEffect), _) => "no detectable effect".to_owned(),
-        (Some(Finding::AtMin), _) => "best at its min".to_owned(),
-        (Some(Finding::AtMax), _) => "best at its max".to_owned(),
+        _ if row.importance == Some(Importance::Negligible) => "shown not to matter".to_owned(),
+        (Some(Finding::NoEffect), _) => "not enough games to tell".to_owned(),
         (_, Some((low, high))) if low == high => format!("best at {low}"),
         (_, Some((low, high))) => format!("good from {low} to {high}"),
         (_, None) => String::new(),

@@ -5,6 +5,8 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use tunefarm_cli::text::{printable_lines, threads_in_words};
 use tunefarm_runner::{GameOutcome, RefereeProtocol, TurnTimes};
+use tunefarm_tuning::convergence::Convergence;
+use tunefarm_tuning::looks::TYPICAL_GAMES;
 
 use super::build::Preflight;
 use super::codingame::check_referee;
@@ -125,13 +127,33 @@ fn estimate_time(request: &Request, game_time: Duration, threads: u32) -> Diagno
     };
     // Each held-out opponent adds half as many games again.
     let holdout_ratio = 1.0 + definition.opponents.holdout.len() as f64 / 2.0;
-    let phase_seconds = |budget: PhaseBudget, ratio: f64| {
-        let cpu_seconds = budget.max_games() as f64 * ratio * game_time.as_secs_f64();
-        (cpu_seconds / f64::from(threads)).min(budget.seconds.unwrap_or(f64::INFINITY))
+    let phase_seconds = |budget: PhaseBudget, typical_games: u64, ratio: f64| {
+        let games = budget.max_games().min(if budget.is_auto {
+            typical_games
+        } else {
+            u64::MAX
+        });
+        let cpu_seconds = games as f64 * ratio * game_time.as_secs_f64();
+        let seconds =
+            (cpu_seconds / f64::from(threads)).min(budget.seconds.unwrap_or(f64::INFINITY));
+        let amount = if budget.is_auto {
+            format!("about {games} games")
+        } else {
+            budget.to_string()
+        };
+        (amount, seconds)
     };
-    let tune = request.budget.tune;
-    let verify = request.budget.verify;
-    let seconds = phase_seconds(tune, 1.0) + phase_seconds(verify, turn_ratio * holdout_ratio);
+    let ladder = definition.ladder();
+    let to_converge = Convergence::default().expected_games(definition.parameters.dimensions());
+    let typical_games = (to_converge as f64 / ladder.games_share(0)) as u64;
+    let (tune, tune_seconds) =
+        phase_seconds(request.budget.tune, typical_games, ladder.mean_time_share());
+    let (verify, verify_seconds) = phase_seconds(
+        request.budget.verify,
+        TYPICAL_GAMES,
+        turn_ratio * holdout_ratio,
+    );
+    let seconds = tune_seconds + verify_seconds;
     Diagnostic::ok(format!(
         "a game takes {game_time:.1?}, so {tune} of tuning and {verify} of verification take about {} on {}",
         format_duration(seconds),

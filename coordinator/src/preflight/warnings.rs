@@ -5,12 +5,12 @@ use tunefarm_tuning::stats::MIN_TRIALS;
 
 use super::paths::missing_path_warnings;
 use crate::config::Request;
-use crate::model::{Bot, Code, Definition};
+use crate::model::{Bot, Code};
 
 pub fn warnings_before_games(request: &Request) -> Vec<String> {
     let definition = &request.definition;
     let mut warnings = missing_path_warnings(definition);
-    warnings.extend(turn_time_warnings(definition));
+    warnings.extend(turn_time_warnings(request));
     let needed = MIN_TRIALS * definition.games_per_trial();
     if let Some(games) = request.budget.verify.games.filter(|&games| games < needed) {
         warnings.push(format!(
@@ -20,7 +20,8 @@ pub fn warnings_before_games(request: &Request) -> Vec<String> {
     warnings
 }
 
-fn turn_time_warnings(definition: &Definition) -> Vec<String> {
+fn turn_time_warnings(request: &Request) -> Vec<String> {
+    let definition = &request.definition;
     let sources = definition.bots().filter_map(|bot| match &bot.code {
         Code::Source(_, source) => Some((bot, source.marked().ok()?)),
         Code::BuiltIn { .. } | Code::Command(_) => None,
@@ -30,10 +31,10 @@ fn turn_time_warnings(definition: &Definition) -> Vec<String> {
     let is_timed = sources.iter().any(|(_, marked)| !marked.turns.is_empty());
     let mut warnings = Vec::new();
     for (bot, marked) in sources.iter().filter(|_| is_timed) {
-        let clocks = [definition.clock, definition.verify_clock];
-        let turns = clocks
-            .iter()
-            .filter_map(|clock| bot.turn_ms.or(clock.turn_ms));
+        let turns = request
+            .turns_ms()
+            .into_iter()
+            .filter_map(|ms| bot.turn_ms.or(ms));
         for turn_ms in turns {
             let name = &bot.name;
             if marked.turns.is_empty() {

@@ -1,15 +1,17 @@
 //! One attempt to show that the tuned vector is better than the start vector, or a bot better than
-//! its rival. The number of games is fixed before the attempt, unless a sequential test ends it.
+//! its rival. The number of games is fixed before the attempt, unless its budget is automatic or a
+//! sequential test ends it.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use tunefarm_tuning::looks::{Conclusion, Looks};
 use tunefarm_tuning::sequential::{Decision, Sequential, Test};
 use tunefarm_tuning::space::Vector;
 use tunefarm_tuning::stats::{Estimate, Tally, Verdict, error_rate};
 use tunefarm_tuning::trial::{Outcome, TrialFormat};
 
-use crate::model::{Definition, Phase, PhaseBudget, Trial};
+use crate::model::{Budget, Definition, Phase, PhaseBudget, Trial, TuningEnd};
 
 /// A sequential test stops at a moment that depends on the results, which makes an ordinary
 /// interval too narrow. So if the test's decision does not imply a verdict, the interval must
@@ -95,6 +97,17 @@ pub struct Attempt {
     /// The verification budget when the attempt began.
     #[serde(rename = "allowance")]
     pub budget: PhaseBudget,
+    /// Replaces the turn time of the definition's verification clock.
+    #[serde(default)]
+    pub turn_ms: Option<f64>,
+    #[serde(default)]
+    pub tuning_end: Option<TuningEnd>,
+    /// Under an automatic budget, the main series' own budget grows from one look to the next.
+    #[serde(default)]
+    looks: Option<Looks>,
+    /// Why the last look was the last.
+    #[serde(default)]
+    pub conclusion: Option<Conclusion>,
     /// The vector that is being verified.
     pub vector: Vector,
     /// The number of tuning games that led to `vector`.
@@ -116,13 +129,13 @@ pub struct Attempt {
 }
 
 impl Attempt {
-    /// `games` is the length of the main series, which the caller has worked out from `budget`.
+    /// `games` is the longest length of the main series, which the caller has worked out from `budget`.
     pub fn new(
         definition: &Definition,
         previous: Option<&Self>,
         vector: Vector,
         tune_games: u64,
-        budget: PhaseBudget,
+        budget: Budget,
         games: u64,
     ) -> Self {
         let counted_number = previous.map_or(1, |previous| {
@@ -144,22 +157,40 @@ impl Attempt {
                 ..test
             })
         });
+        let looks = (budget.verify.is_auto).then(|| {
+            Looks::new(
+                definition.games_per_trial(),
+                games,
+                error_rate(counted_number),
+            )
+        });
+        let first_look = looks.as_ref().and_then(|looks| looks.after(0));
+        // Under an automatic budget, these games are planned when the main series has ended.
+        let holdout_games = if looks.is_some() {
+            0
+        } else {
+            games.div_ceil(2)
+        };
         let holdouts = definition.opponents.holdout.iter();
         Self {
             number: previous.map_or(1, |previous| previous.number + 1),
             counted_number,
             is_void: false,
-            budget,
+            budget: budget.verify,
+            turn_ms: budget.verify_turn_ms,
+            tuning_end: None,
+            looks,
+            conclusion: None,
             vector,
             tune_games,
-            main: Series::new(games),
+            main: Series::new(first_look.unwrap_or(games)),
             sequential,
             sequential_extremes: None,
             missing_by_players: BTreeMap::new(),
             trial_format: definition.trial_format(),
             by_players,
             holdouts: holdouts
-                .map(|bot| (bot.name.clone(), Series::new(games.div_ceil(2))))
+                .map(|bot| (bot.name.clone(), Series::new(holdout_games)))
                 .collect(),
         }
     }
@@ -204,21 +235,54 @@ impl Attempt {
         for sequential in self.sequential.iter_mut().chain(extremes) {
             sequential.add(outcome);
         }
+        self.look();
         let games = self.main.games.absorbed;
-        // The length of a sequential test is not known, so its spacing grows with the games played.
-        let spacing = if self.sequential.is_some() {
+        // If the length is not known, the spacing grows with the games played.
+        let spacing = if self.sequential.is_some() || self.looks.is_some() {
             (games / 64).max(16).next_power_of_two()
         } else {
             self.main.budget.div_ceil(100)
         };
         let is_due = games / spacing > games_before / spacing;
-        let is_last = games > games_before && self.is_finished();
+        let is_last = games > games_before && (self.is_finished() || self.conclusion.is_some());
         (is_due || is_last).then(|| InterimEstimate {
             attempt: self.number,
             games,
-            estimate: self.main.estimate(self.trial_format, self.error_rate()),
+            estimate: self
+                .main
+                .estimate(self.trial_format, self.main_error_rate()),
             llr: self.sequential.as_ref().map(Sequential::llr),
         })
+    }
+
+    /// When all trials up to a look have their results, ends the main series or extends it. Waiting
+    /// for all of them keeps short games, which arrive first, from biasing the look.
+    fn look(&mut self) {
+        let main = &mut self.main;
+        let is_due = self.conclusion.is_none() && main.games.is_complete(main.budget);
+        let Some(looks) = self.looks.as_ref().filter(|_| is_due) else {
+            return;
+        };
+        self.conclusion = looks.conclusion(main.tally, main.missing, self.trial_format);
+        if self.conclusion.is_none() {
+            main.budget = looks.after(main.games.absorbed).unwrap_or(main.budget);
+        } else {
+            for (_, series) in &mut self.holdouts {
+                series.budget = main.games.absorbed.div_ceil(2);
+            }
+        }
+    }
+
+    /// Whether an automatic budget has ended the attempt before its limit.
+    pub fn has_enough_games(&self) -> bool {
+        self.conclusion.is_some_and(|it| it != Conclusion::Limit)
+    }
+
+    /// The error rate at which the intervals of the main series are computed.
+    fn main_error_rate(&self) -> f64 {
+        self.looks
+            .as_ref()
+            .map_or(self.error_rate(), Looks::error_rate)
     }
 
     /// Notes that a trial was set aside.
@@ -295,7 +359,9 @@ impl Attempt {
         if !self.is_finished() {
             return None;
         }
-        let mut estimate = self.main.estimate(self.trial_format, self.error_rate());
+        let mut estimate = self
+            .main
+            .estimate(self.trial_format, self.main_error_rate());
         if let Some(sequential) = &self.sequential {
             let [elo0, elo1] = sequential.test.bounds.elos();
             let strict_rate = SEQUENTIAL_ERROR_RATE * self.error_rate() / error_rate(1);
@@ -337,7 +403,7 @@ impl Attempt {
             estimate: tally.estimate_with_missing(
                 self.missing_by_players.get(&players).copied().unwrap_or(0),
                 self.trial_format,
-                self.error_rate(),
+                self.main_error_rate(),
             ),
         });
         let holdouts = self.holdouts.iter().map(|(name, series)| Detail {

@@ -1,7 +1,7 @@
 //! The events of an experiment's log, and the other changes that a run asks the store to save.
 
 use serde::{Deserialize, Serialize};
-use tunefarm_tuning::effects::Effect;
+use tunefarm_tuning::effects::{Contribution, Effect};
 use tunefarm_tuning::space::Vector;
 use tunefarm_tuning::trial::Outcome;
 
@@ -12,14 +12,21 @@ use crate::model::{Budget, Trial, TrialId};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Event {
-    /// The user has set or raised the budget.
+    /// The user has set or changed the budget.
     Budgeted(Budget),
     /// Workers have played tuning games for this many more seconds.
     Elapsed(f64),
     /// The trial was opened. Its seed and its vectors are stored with it, in the same transaction.
     Proposed(TrialId),
-    /// The optimiser or the verification has taken the trial's result into account.
-    Absorbed(TrialId, Outcome),
+    /// The optimiser or the verification has taken the trial's result into account. The last
+    /// field is its score margin.
+    Absorbed(
+        TrialId,
+        Outcome,
+        #[serde(default, skip_serializing_if = "Option::is_none")] Option<f64>,
+    ),
+    /// Under an automatic budget, more tuning games have become unlikely to pay.
+    Converged,
     /// The trial could not be played. A new trial replaces it, and an attempt counts it as missing.
     SetAside(TrialId),
     /// The optimiser began to fit its model. The final refit comes just before verification.
@@ -31,6 +38,15 @@ pub enum Event {
     VerificationBegan,
     /// The latest attempt contains games that cannot be trusted, so it does not count.
     Voided,
+}
+
+/// What tuning has shown about one parameter.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ParameterReport {
+    pub effect: Effect,
+    /// Of the change from its start value.
+    pub contribution: Option<Contribution>,
+    pub curvature: Option<f64>,
 }
 
 /// Something that must be stored before any worker or user hears of it.
@@ -47,7 +63,7 @@ pub enum Change {
         games: u64,
         vector: Vector,
     },
-    Effects(Vec<Effect>),
+    Effects(Vec<ParameterReport>),
     /// An attempt began or finished.
     Attempt(Box<Attempt>),
     InterimEstimate(InterimEstimate),

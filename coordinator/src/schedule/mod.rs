@@ -20,7 +20,7 @@ pub mod voiding;
 mod worker;
 
 pub use attempt::{Attempt, Detail};
-pub use events::{Change, Event};
+pub use events::{Change, Event, ParameterReport};
 pub use job::{ExperimentFailure, Job, JobStatus, Priority};
 pub use review::{Review, VerificationResult, WorkerPair};
 pub use run::{Run, recovery};

@@ -8,7 +8,7 @@ use tunefarm_tuning::trial::Side;
 
 use super::copy::CopyBuffer;
 use super::log::LogRow;
-use super::tables::{Table, attempt_row, detail_row, progress_row};
+use super::tables::{Table, attempt_row, detail_row, effect_row, progress_row};
 use crate::model::{Definition, ExperimentId, SeatResult, Trial, TrialKey, WorkerId, format};
 use crate::schedule::voiding::VoidScope;
 use crate::schedule::{
@@ -140,16 +140,15 @@ impl Batch {
                     &trial.seed.0,
                     &trial.comparison.a.0,
                     &trial.comparison.b.0,
+                    &trial.turn_ms,
                 ])?,
                 Change::Checkpoint { games, vector } => {
                     let row = json!({ "games": games, "vector": vector });
                     self.upsert(Table::Checkpoints, id, games, row);
                 }
-                Change::Effects(effects) => {
-                    for (position, effect) in (1..).zip(effects) {
-                        let mut row = json!(effect);
-                        row["position"] = json!(position);
-                        self.upsert(Table::Effects, id, position, row);
+                Change::Effects(reports) => {
+                    for (position, report) in (1..).zip(reports) {
+                        self.upsert(Table::Effects, id, position, effect_row(position, &report));
                     }
                 }
                 Change::Attempt(verification) => {
@@ -214,6 +213,7 @@ impl Batch {
             &worker.0,
             &report.cpu_seconds,
             &report.wall_seconds,
+            &trial.score_margin(&report.games),
         ])?;
         let side_name = |side: &Side| match *side {
             Side::A => "A",

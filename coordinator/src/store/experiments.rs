@@ -51,7 +51,13 @@ impl Database {
             .await
             .map_err(from_sqlx)?;
         let definition = stored.definition()?;
-        let budget = request.budget_to_resume(&definition, &stored.in_file, stored.budget)?;
+        let query = sqlx::query_scalar(
+            "SELECT stage = 'tuning' FROM tunefarm_data.progress WHERE experiment_id = $1",
+        );
+        let is_tuning: bool =
+            (query.bind(stored.id.0).fetch_one(&mut *transaction).await).map_err(from_sqlx)?;
+        let budget =
+            request.budget_to_resume(&definition, &stored.in_file, stored.budget, is_tuning)?;
         let resumed = request.definition_to_resume(&definition);
         let new_definition = (resumed != definition).then(|| format::encode(&resumed));
         let query = sqlx::query(
@@ -111,11 +117,15 @@ impl Database {
             recommended: Vector,
             to_use: Vector,
             verified: Vec<Vector>,
+            curvatures: Vec<(String, f64)>,
         }
         let query = sqlx::query_scalar(
             "SELECT json_build_object('experiment', e, 'recommended', vector, 'to_use', used, 'verified', ARRAY(
                  SELECT to_json(c.vector) FROM tunefarm_data.verdicts v JOIN tunefarm_data.checkpoints c USING (experiment_id)
                  WHERE experiment_id = e.id AND c.games = v.tune_games
+             ), 'curvatures', ARRAY(
+                 SELECT json_build_array(p.name, curvature) FROM tunefarm_data.effects JOIN tunefarm_data.parameters p USING (experiment_id, position)
+                 WHERE experiment_id = e.id AND curvature IS NOT NULL ORDER BY position
              ))
              FROM tunefarm_data.experiments e JOIN tunefarm_data.standings USING (id)
              WHERE lower(e.name) = lower($1)",
@@ -136,6 +146,7 @@ impl Database {
             recommended: row.recommended,
             values: row.to_use,
             verified: row.verified,
+            curvatures: row.curvatures,
         }))
     }
 }
@@ -146,8 +157,8 @@ async fn create_if_new(connection: &mut PgConnection, request: &Request) -> Resu
     let compare = definition.compare.as_ref();
     let query = sqlx::query(
         "INSERT INTO tunefarm_data.experiments
-             (id, name, definition, game, bot, rival, optimizer, clock, turn_ms, in_file, budget, priority, weight)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, 0, 1) ON CONFLICT DO NOTHING",
+             (id, name, definition, game, bot, rival, optimizer, clock, turn_ms, in_file, budget, ladder_ms, priority, weight)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, 0, 1) ON CONFLICT DO NOTHING",
     );
     let inserted = query
         .bind(id.0)
@@ -161,6 +172,7 @@ async fn create_if_new(connection: &mut PgConnection, request: &Request) -> Resu
         .bind(definition.verify_clock.turn_ms)
         .bind(Json(&request.file_settings))
         .bind(Json(request.budget))
+        .bind(definition.ladder().0)
         .execute(&mut *connection)
         .await
         .map_err(from_sqlx)?;

@@ -18,7 +18,7 @@ use super::database::fetch_json;
 use super::log::LogRow;
 use super::outage::from_sqlx;
 use super::voiding::void_after_restart;
-use crate::model::{Budget, Control, ExperimentId, TrialId, WorkerId, format};
+use crate::model::{Budget, Control, ExperimentId, TrialId, TrialResult, WorkerId, format};
 use crate::schedule::recovery::{Recovered, Recovery, StoredLog, StoredTrial, Vectors};
 use crate::schedule::{Event, Run, VerificationResult, WorkerPair};
 
@@ -39,7 +39,7 @@ pub struct DesiredState {
 pub struct LoadedRun {
     pub run: Run,
     /// The stored results that the run has not absorbed yet.
-    pub results: BTreeMap<TrialId, Outcome>,
+    pub results: BTreeMap<TrialId, TrialResult>,
     /// Each different result of the latest attempt, with the number of trials that had it.
     pub attempt_results: Vec<(VerificationResult, i64)>,
     pub disagreements: Vec<WorkerPair>,
@@ -285,16 +285,26 @@ impl Reader<'_> {
         Ok(trials.collect())
     }
 
-    async fn open_results(&mut self, run: &Run) -> sqlx::Result<BTreeMap<TrialId, Outcome>> {
+    async fn open_results(&mut self, run: &Run) -> sqlx::Result<BTreeMap<TrialId, TrialResult>> {
         let query = sqlx::query_as(
-            "SELECT trial, games, outcome FROM tunefarm_data.results WHERE experiment_id = $1 AND trial = ANY($2)",
+            "SELECT trial, games, outcome, score_margin FROM tunefarm_data.results WHERE experiment_id = $1 AND trial = ANY($2)",
         );
         let open: Vec<i64> = run.open_trials().map(|trial| trial.id.0 as i64).collect();
         let query = query.bind(self.id.0).bind(open);
-        let rows: Vec<(i64, i32, OutcomeColumn)> = query.fetch_all(&mut *self.connection).await?;
+        let rows: Vec<(i64, i32, OutcomeColumn, Option<f64>)> =
+            query.fetch_all(&mut *self.connection).await?;
         let results = rows
             .into_iter()
-            .map(|(trial, games, counts)| (TrialId(trial as u64), outcome(games, counts)));
+            .map(|(trial, games, counts, score_margin)| {
+                let outcome = outcome(games, counts);
+                (
+                    TrialId(trial as u64),
+                    TrialResult {
+                        outcome,
+                        score_margin,
+                    },
+                )
+            });
         Ok(results.collect())
     }
 }

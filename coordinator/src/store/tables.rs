@@ -1,9 +1,10 @@
 //! The tables that a batch writes few rows to. Their rows are sent as one JSON array.
 
 use serde_json::{Value, json};
+use tunefarm_tuning::effects::Finding;
 use tunefarm_tuning::sequential::{Decision, Sequential};
 
-use crate::schedule::{Attempt, Detail, JobStatus, Review};
+use crate::schedule::{Attempt, Detail, JobStatus, ParameterReport, Review};
 
 /// The variants are in the order in which a batch writes them.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,15 +65,18 @@ impl Table {
             Self::Effects => insert!(
                 "effects",
                 "ON CONFLICT (experiment_id, position) DO UPDATE
-                 SET (finding, low, high, curve) = (excluded.finding, excluded.low, excluded.high, excluded.curve)"
+                 SET (finding, low, high, curve, importance, gain, gain_low, gain_high, longer_turns, curvature) =
+                     (excluded.finding, excluded.low, excluded.high, excluded.curve, excluded.importance, excluded.gain,
+                      excluded.gain_low, excluded.gain_high, excluded.longer_turns, excluded.curvature)"
             ),
             Self::Attempts => insert!(
                 "attempts",
                 "ON CONFLICT (experiment_id, attempt) DO UPDATE
                  SET (games, verdict, elo, elo_low, elo_high, games_to_settle, test, missing_trials, is_decided_by_failures,
-                      is_withheld, warnings) =
+                      is_withheld, warnings, conclusion) =
                      (excluded.games, excluded.verdict, excluded.elo, excluded.elo_low, excluded.elo_high, excluded.games_to_settle,
-                      excluded.test, excluded.missing_trials, excluded.is_decided_by_failures, excluded.is_withheld, excluded.warnings)"
+                      excluded.test, excluded.missing_trials, excluded.is_decided_by_failures, excluded.is_withheld, excluded.warnings,
+                      excluded.conclusion)"
             ),
             Self::VoidAttempts => {
                 "UPDATE tunefarm_data.attempts a SET is_void = true
@@ -136,12 +140,32 @@ pub(super) fn progress_row(status: &JobStatus) -> Value {
     })
 }
 
+pub(super) fn effect_row(position: u64, report: &ParameterReport) -> Value {
+    let mut row = json!(report.effect);
+    row["position"] = json!(position);
+    row["curvature"] = json!(report.curvature);
+    if let Some(contribution) = report
+        .contribution
+        .filter(|_| report.effect.finding != Finding::Fixed)
+    {
+        row["importance"] = json!(contribution.importance);
+        row["gain"] = json!(contribution.elo);
+        row["gain_low"] = json!(contribution.low);
+        row["gain_high"] = json!(contribution.high);
+        row["longer_turns"] = json!(contribution.time_trend);
+    }
+    row
+}
+
 pub(super) fn attempt_row(attempt: &Attempt, review: &Review) -> Value {
     let estimate = review.estimate;
     let test = attempt.sequential.as_ref().filter(|_| !review.is_withheld);
     json!({
         "attempt": attempt.number,
         "tune_games": attempt.tune_games,
+        "turn_ms": attempt.turn_ms,
+        "tuning_end": attempt.tuning_end,
+        "conclusion": attempt.conclusion,
         "is_void": false,
         "games": attempt.games(),
         "games_to_settle": attempt.games_to_settle(),

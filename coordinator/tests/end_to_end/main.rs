@@ -1,6 +1,7 @@
 //! The real binaries, with real gRPC and a real PostgreSQL that each test starts for itself.
 
 mod browser;
+mod budgets;
 mod built_in;
 mod chaos;
 mod codingame;

@@ -109,14 +109,16 @@ const CLOCK_WITHOUT_MARK: &str = "
 
 const CLOCK_WITH_MARK: &str = "
 # The constant that is marked `tune turn_ms` gets this value. Shorter turns give more games.
+# A list such as [1, 4, 16] begins on the shortest turns, and ends on the longest.
 [clock]
 turn_ms = ";
 
 const BUDGETS: &str = r#"
 [tuning]
-games = 4000    # or time = "1h"
+games = "auto"    # until more games are unlikely to pay; or a number
+# time = "1h"     # to stop by then in any case
 
 [verify]
-games = 1000
+games = "auto"    # until the verdict is clear; or a number
 # turn_ms = 20    # to verify the gain on longer turns
 "#;

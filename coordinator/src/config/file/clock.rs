@@ -1,7 +1,7 @@
 //! The clocks of an experiment file: `[clock]`, and the changes to it in `[verify]`.
 
 use tunefarm_bot_core::clock::Clock;
-use tunefarm_cli::input::{BadInput, Table};
+use tunefarm_cli::input::{BadInput, Entry, Table};
 use tunefarm_runner::{ClockKind, ClockSettings};
 
 pub const KEYS: [&str; 3] = ["kind", "turn_ms", "margin_ms"];
@@ -39,20 +39,52 @@ pub fn read_verify(verify: &Table, base: ClockSettings) -> Result<ClockSettings,
     read(verify, read(&verify.section("clock", &KEYS)?, base)?)
 }
 
+/// Reads `[clock]`, whose `turn_ms` may be a list. Returns the clock with the last of those times, and
+/// the times before it.
+pub fn read_with_ladder(
+    section: &Table,
+    base: ClockSettings,
+) -> Result<(ClockSettings, Vec<f64>), BadInput> {
+    let turns = section.read("turn_ms", |entry| match entry.list() {
+        items if items.is_empty() => Err(entry
+            .error("`turn_ms` is empty")
+            .help("give a time, or several such as [1, 4, 16]")),
+        items => items.iter().map(read_turn).collect(),
+    })?;
+    let mut turns: Vec<f64> = turns.unwrap_or_default();
+    Ok((read_with_turn(section, base, turns.pop())?, turns))
+}
+
 /// Keys that `section` leaves out have their values from `base`.
 pub fn read(section: &Table, base: ClockSettings) -> Result<ClockSettings, BadInput> {
-    let milliseconds = |key: &str, minimum: &str, allows: fn(f64) -> bool| {
-        section.read(key, |entry| match entry.number()? {
-            ms if allows(ms) => Ok(ms),
-            ms => Err(entry.error(format!("`{key}` cannot be {ms}")).help(format!(
-                "give milliseconds, {minimum} and at most {}",
-                Clock::MAX_MS
-            ))),
-        })
-    };
-    let turn_ms = milliseconds("turn_ms", "above 0", Clock::allows_turn)?;
-    let margin_ms = milliseconds("margin_ms", "0 or more", |ms| {
-        ms == 0.0 || Clock::allows_turn(ms)
+    read_with_turn(section, base, section.read("turn_ms", read_turn)?)
+}
+
+fn read_turn(entry: &Entry) -> Result<f64, BadInput> {
+    read_milliseconds(entry, "above 0", Clock::allows_turn)
+}
+
+fn read_milliseconds(
+    entry: &Entry,
+    minimum: &str,
+    allows: fn(f64) -> bool,
+) -> Result<f64, BadInput> {
+    let ms = entry.number()?;
+    if allows(ms) {
+        return Ok(ms);
+    }
+    let help = format!("give milliseconds, {minimum} and at most {}", Clock::MAX_MS);
+    let key = entry.key().to_lowercase();
+    Err(entry.error(format!("`{key}` cannot be {ms}")).help(help))
+}
+
+fn read_with_turn(
+    section: &Table,
+    base: ClockSettings,
+    turn_ms: Option<f64>,
+) -> Result<ClockSettings, BadInput> {
+    let margin_ms = section.read("margin_ms", |entry| {
+        read_milliseconds(entry, "0 or more", |ms| ms == 0.0 || Clock::allows_turn(ms))
     })?;
     let base = with_kind(
         base,

@@ -18,16 +18,16 @@ use tunefarm_bot_core::game::GameInfo;
 use tunefarm_cli::input::{BadInput, Entry, Source, Span, Table, find_game};
 use tunefarm_runner::{Limits, RefereeHabits, SetupOptions};
 
+use super::budget::{parse_games, parse_seconds};
 use super::bundle::Bundle;
 use super::check::{DEFAULT_MAX_FAILURES, DEFAULT_SEED, KeyError};
 use super::check::{GAME_SECONDS, MEMORY_MB};
-use super::duration::parse_seconds;
 use super::name::check_name;
 use super::optimizer::{default_optimizer, find_optimizer};
 use super::overrides::{Overrides, PriorityOptions, parse_weight};
 use super::preset::Preset;
 use super::request::{FileSettings, Request};
-use crate::model::{Bot, Budget, Code, Definition, MAX_GAMES, PhaseBudget};
+use crate::model::{Bot, Budget, Code, Definition, Games, MAX_GAMES, PhaseBudget};
 use entry::{parse_like_flag, parse_text};
 use programs::ProgramReader;
 
@@ -51,13 +51,17 @@ pub const KEYS: [&str; 18] = [
     "priority",
     "weight",
 ];
-pub const TUNING_KEYS: [&str; 4] = ["optimizer", "games", "time", "seed"];
-pub const VERIFY_KEYS: [&str; 5] = ["games", "time", "clock", "turn_ms", "margin_ms"];
+pub const TUNING_KEYS: [&str; 5] = ["optimizer", "games", "max_games", "time", "seed"];
+pub const VERIFY_KEYS: [&str; 6] = [
+    "games",
+    "max_games",
+    "time",
+    "clock",
+    "turn_ms",
+    "margin_ms",
+];
 pub const LIMITS_KEYS: [&str; 3] = ["memory_mb", "game_seconds", "max_failures"];
-const DEFAULT_BUDGET: Budget = Budget {
-    tune: PhaseBudget::games(6000),
-    verify: PhaseBudget::games(1800),
-};
+const DEFAULT_BUDGET: Budget = Budget::new(PhaseBudget::games(6000), PhaseBudget::games(1800));
 const MAX_OPENING_MOVES: u64 = 20;
 
 /// Paths in the file are relative to `folder`.
@@ -88,7 +92,8 @@ pub fn parse(catalog: &Catalog, source: &Source, folder: &Path) -> Result<Reques
     let is_program = |bot: &Bot| bot.program().is_some();
     let has_programs = is_program(&bot) || opponents.all().any(is_program);
     let default_clock = clock::default_for(has_programs);
-    let clock = clock::read(&file.section("clock", &clock::KEYS)?, default_clock)?;
+    let (clock, shorter_turns_ms) =
+        clock::read_with_ladder(&file.section("clock", &clock::KEYS)?, default_clock)?;
     let verify_clock = clock::read_verify(&verify, clock)?;
     let options = SetupOptions {
         paths: sandbox::read(&file, folder)?,
@@ -104,12 +109,14 @@ pub fn parse(catalog: &Catalog, source: &Source, folder: &Path) -> Result<Reques
         bot,
         opponents,
         clock,
+        shorter_turns_ms,
         verify_clock,
         limits: read_limits(&limits, Preset::limits(reader.preset, Limits::default()))?,
         max_failures: read_max_failures(&limits)?.unwrap_or(DEFAULT_MAX_FAILURES),
         optimizer: tuning
             .read("optimizer", |entry| parse_text(entry, find_optimizer))?
             .unwrap_or_else(default_optimizer),
+        known_curvatures: Vec::new(),
         compare: None,
         options,
         seed: tuning
@@ -123,10 +130,10 @@ pub fn parse(catalog: &Catalog, source: &Source, folder: &Path) -> Result<Reques
             None => error,
         });
     }
-    let budget = Budget {
-        tune: read_budget(&tuning)?.unwrap_or(DEFAULT_BUDGET.tune),
-        verify: read_budget(&verify)?.unwrap_or(DEFAULT_BUDGET.verify),
-    };
+    let budget = Budget::new(
+        read_budget(&tuning)?.unwrap_or(DEFAULT_BUDGET.tune),
+        read_budget(&verify)?.unwrap_or(DEFAULT_BUDGET.verify),
+    );
     let file_stem = Path::new(source.name()).file_stem().unwrap_or_default();
     Ok(Request {
         name: file
@@ -134,6 +141,7 @@ pub fn parse(catalog: &Catalog, source: &Source, folder: &Path) -> Result<Reques
             .unwrap_or_else(|| file_stem.to_string_lossy().into_owned()),
         file_settings: FileSettings {
             source: source_path(&definition.bot, folder),
+            verify_turn_ms: verify_clock.turn_ms,
             ..FileSettings::new(&definition, budget)
         },
         definition,
@@ -187,9 +195,22 @@ pub fn read_name(entry: &Entry) -> Result<String, BadInput> {
 }
 
 fn read_budget(section: &Table) -> Result<Option<PhaseBudget>, BadInput> {
-    let games = section.read("games", |entry| entry.integer(1..=MAX_GAMES))?;
+    let games = section.read("games", |entry| match entry.text() {
+        Ok(_) => parse_like_flag(entry, parse_games),
+        Err(_) => entry.integer(1..=MAX_GAMES).map(Games::Count),
+    })?;
     let seconds = section.read("time", |entry| parse_like_flag(entry, parse_seconds))?;
-    Ok(PhaseBudget::new(games, seconds))
+    let max_games = section.read("max_games", |entry| match games {
+        Some(Games::Auto) => entry.integer(1..=MAX_GAMES),
+        _ => Err(entry
+            .error("`max_games` limits an automatic budget")
+            .help("add `games = \"auto\"`, or give the number as `games`")),
+    })?;
+    let budget = PhaseBudget::new(games, seconds);
+    Ok(budget.map(|budget| PhaseBudget {
+        games: budget.games.or(max_games),
+        ..budget
+    }))
 }
 
 pub fn read_players(file: &Table, allowed: RangeInclusive<usize>) -> Result<Vec<usize>, BadInput> {

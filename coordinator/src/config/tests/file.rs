@@ -40,10 +40,7 @@ fn a_game_and_a_bot_are_enough() {
     assert_eq!(definition.clock, clock(ClockKind::Virtual, Some(0.2), 0.0));
     assert_eq!(
         request.budget,
-        Budget {
-            tune: PhaseBudget::games(6000),
-            verify: PhaseBudget::games(1800)
-        }
+        Budget::new(PhaseBudget::games(6000), PhaseBudget::games(1800))
     );
 }
 
@@ -140,11 +137,7 @@ fn every_mistake_names_its_cause_its_line_and_a_fix() {
             "games = 0",
             "`games` must be a whole number from 1 to",
         ),
-        (
-            "tuning",
-            "games = \"many\"",
-            "`games` must be a whole number",
-        ),
+        ("tuning", "games = \"many\"", "expected `auto`, or a number"),
         ("tuning", "optimizer = \"spas\"", "unknown optimizer `spas`"),
         ("tuning", "games 5", "not valid TOML"),
         (

@@ -59,7 +59,7 @@ fn lists_of_fishtest_and_openbench_are_read_unchanged() {
 }
 
 #[test]
-fn two_thousand_parameters_go_to_spsa_and_more_are_refused() {
+fn ten_thousand_parameters_go_to_auto_and_more_are_refused() {
     let list = |count: usize| {
         with_list(
             (0..count)
@@ -67,10 +67,10 @@ fn two_thousand_parameters_go_to_spsa_and_more_are_refused() {
                 .collect::<String>(),
         )
     };
-    assert_eq!(list(2000).unwrap().definition.optimizer, "spsa");
+    assert_eq!(list(10_000).unwrap().definition.optimizer, "auto");
     assert!(
-        list(2001)
+        list(10_001)
             .unwrap_err()
-            .contains("more than 2000 parameters")
+            .contains("more than 10000 parameters")
     );
 }

@@ -1,6 +1,7 @@
 //! Tests that load real experiment files.
 
 mod arbitrary_input;
+mod budgets;
 mod comparing;
 mod file;
 mod lists;

@@ -96,7 +96,8 @@ fn a_resumed_experiment_takes_new_paths_and_keeps_what_a_probe_found() {
     first.definition.options.referee.reads_seed_line = Some(false);
     first.definition.seed = 7;
     let again = with_referee("brutaltester-old", "[sandbox]\nread = '/a'").unwrap();
-    let budget = again.budget_to_resume(&first.definition, &first.file_settings, first.budget);
+    let budget =
+        again.budget_to_resume(&first.definition, &first.file_settings, first.budget, false);
     assert_eq!(budget, Ok(first.budget));
     let mut expected = first.definition.clone();
     expected.options.paths.read.push("/a".to_owned());

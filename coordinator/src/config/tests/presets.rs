@@ -86,7 +86,8 @@ fn an_experiment_resumes_whichever_crates_it_was_stored_with() {
     let today = with_crates("today");
     for stored in [load("bot = 'bot.rs'").unwrap(), with_crates("earlier")] {
         let definition = &stored.definition;
-        let budget = today.budget_to_resume(definition, &stored.file_settings, stored.budget);
+        let budget =
+            today.budget_to_resume(definition, &stored.file_settings, stored.budget, false);
         assert_eq!(budget, Ok(stored.budget));
         assert_eq!(today.definition_to_resume(definition), *definition);
     }

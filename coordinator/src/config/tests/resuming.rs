@@ -4,12 +4,12 @@ use tunefarm_tuning::space::Vector;
 
 use super::loading::{HEAD, load, request};
 use crate::config::Overrides;
-use crate::model::Code;
+use crate::model::{Code, Games};
 
 #[test]
 fn a_stored_experiment_can_only_be_resumed_or_given_more_games() {
-    let flags = |games, seed, in_flight| Overrides {
-        games,
+    let flags = |games: Option<u64>, seed, in_flight| Overrides {
+        games: games.map(Games::Count),
         seed,
         in_flight,
         ..Overrides::default()
@@ -19,7 +19,7 @@ fn a_stored_experiment_can_only_be_resumed_or_given_more_games() {
     let again = |file: &str, overrides| {
         let request = request(format!("{HEAD}{file}"), overrides).unwrap();
         let budget =
-            request.budget_to_resume(&first.definition, &first.file_settings, first.budget);
+            request.budget_to_resume(&first.definition, &first.file_settings, first.budget, false);
         budget
             .map(|budget| budget.tune.max_games())
             .map_err(|error| error.to_string())
@@ -81,7 +81,7 @@ fn a_stored_experiment_can_only_be_resumed_or_given_more_games() {
     let mut older = first.definition.clone();
     older.bot.code = Code::BuiltIn { version: 0 };
     let error = first
-        .budget_to_resume(&older, &first.file_settings, first.budget)
+        .budget_to_resume(&older, &first.file_settings, first.budget, false)
         .unwrap_err();
     assert!(error.to_string().contains("bot.version: 0 stored"));
 }

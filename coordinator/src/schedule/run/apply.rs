@@ -2,16 +2,20 @@
 
 use tunefarm_tuning::optimizers::PlayedTrial;
 use tunefarm_tuning::space::Vector;
-use tunefarm_tuning::trial::Outcome;
+use tunefarm_tuning::trial::{Measurement, Outcome};
 
 use super::Run;
 use super::state::Absorbed;
 use crate::model::{Phase, Trial, TrialId};
-use crate::schedule::events::{Change, Event};
+use crate::schedule::events::{Change, Event, ParameterReport};
 use crate::schedule::refit::PendingRefit;
 
 /// The number of checkpoints that are stored over a whole tuning budget.
 const CHECKPOINTS: u64 = 200;
+/// The effects are stored each time the games have grown by this factor. They are large, so with more
+/// than [`MANY_PARAMETERS`] they are stored only when the games have doubled.
+const EFFECTS_RATIO: f64 = 1.05;
+const MANY_PARAMETERS: usize = 50;
 
 impl Run {
     /// Applies the event and appends it to the log. Returns false, and logs nothing, if the event
@@ -28,7 +32,11 @@ impl Run {
             }
             Event::Proposed(id) => self.open_trial(id),
             Event::SetAside(id) => self.state.set_aside(id),
-            Event::Absorbed(id, outcome) => self.absorb(id, outcome),
+            Event::Absorbed(id, outcome, score_margin) => self.absorb(id, outcome, score_margin),
+            Event::Converged => {
+                self.state.converge(&self.definition);
+                self.update_optimizer_budget()
+            }
             Event::RefitBegan { is_final } => self.begin_refit(is_final),
             Event::RefitAdopted => self.adopt_refit(),
             Event::VerificationBegan => self.begin_verification(),
@@ -45,7 +53,7 @@ impl Run {
     /// A time budget is converted to games at the latest speed, so this changes as time passes.
     fn update_optimizer_budget(&mut self) -> Option<()> {
         self.optimizer
-            .set_budget(self.state.expected_tuning_games());
+            .set_budget(self.state.expected_tuning_games(&self.definition));
         Some(())
     }
 
@@ -57,14 +65,38 @@ impl Run {
         Some(())
     }
 
-    fn absorb(&mut self, id: TrialId, outcome: Outcome) -> Option<()> {
-        let checkpoint_spacing = (self.state.expected_tuning_games().div_ceil(CHECKPOINTS)).max(1);
+    fn absorb(&mut self, id: TrialId, outcome: Outcome, score_margin: Option<f64>) -> Option<()> {
+        let checkpoint_spacing = (self
+            .state
+            .expected_tuning_games(&self.definition)
+            .div_ceil(CHECKPOINTS))
+        .max(1);
         let games_before = self.state.tuning.absorbed;
         let Absorbed { trial, interim } = self.state.absorb(id, outcome)?;
         if trial.phase == Phase::Tune {
-            self.update_optimizer(trial, outcome);
-            if self.state.tuning.absorbed / checkpoint_spacing > games_before / checkpoint_spacing {
+            self.update_optimizer(trial, outcome, score_margin);
+            let games = self.state.tuning.absorbed;
+            if games / checkpoint_spacing > games_before / checkpoint_spacing {
                 self.checkpoint(self.optimizer.recommendation());
+            }
+            let space = &self.definition.parameters;
+            let ratio = if space.parameters().len() > MANY_PARAMETERS {
+                2.0
+            } else {
+                EFFECTS_RATIO
+            };
+            let period = |games: u64| (games as f64).log(ratio).floor();
+            let has_new_period = period(games) > period(games_before);
+            if self
+                .state
+                .plan
+                .convergence
+                .update(&*self.optimizer, space, games)
+            {
+                self.update_optimizer_budget();
+            }
+            if has_new_period {
+                self.report_parameters();
             }
             return Some(());
         }
@@ -82,9 +114,16 @@ impl Run {
 
     /// The optimiser always gets a result together with the vectors that played it. After an upgrade,
     /// a trial may come from an earlier version of the optimiser. Such a trial is called foreign.
-    fn update_optimizer(&mut self, trial: Trial, outcome: Outcome) {
+    fn update_optimizer(&mut self, trial: Trial, outcome: Outcome, score_margin: Option<f64>) {
         if trial.id >= self.optimizer_first_trial {
-            self.optimizer.absorb(&trial.comparison, outcome);
+            let turns = self.definition.clock.turn_ms.zip(trial.turn_ms);
+            let measurement = Measurement {
+                outcome,
+                score_margin,
+                time_ratio: turns.map_or(1.0, |(full, own)| full / own),
+            };
+            self.optimizer
+                .absorb_measurement(&trial.comparison, measurement);
         } else {
             self.optimizer.absorb_foreign(&PlayedTrial {
                 a: trial.comparison.a,
@@ -122,6 +161,7 @@ impl Run {
             _ => {
                 let vector = self.optimizer.recommendation();
                 self.checkpoint(vector.clone());
+                self.report_parameters();
                 vector
             }
         };
@@ -141,6 +181,21 @@ impl Run {
     fn checkpoint(&mut self, vector: Vector) {
         let games = self.state.tuning.absorbed;
         self.changes.push(Change::Checkpoint { games, vector });
-        self.changes.push(Change::Effects(self.optimizer.effects()));
+    }
+
+    fn report_parameters(&mut self) {
+        let start = self.definition.parameters.start();
+        let mut contributions = self.optimizer.contributions(&start).into_iter();
+        let mut curvatures = self.optimizer.curvatures().into_iter();
+        let reports = self
+            .optimizer
+            .effects()
+            .into_iter()
+            .map(|effect| ParameterReport {
+                effect,
+                contribution: contributions.next(),
+                curvature: curvatures.next().flatten(),
+            });
+        self.changes.push(Change::Effects(reports.collect()));
     }
 }

@@ -7,16 +7,17 @@ mod apply;
 pub mod recovery;
 mod snapshot;
 mod state;
+mod tuning;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use tunefarm_tuning::looks::TYPICAL_GAMES;
 use tunefarm_tuning::optimizers::{Fitted, Optimizer, Refit};
-use tunefarm_tuning::trial::Outcome;
 
 use super::events::{Change, Event};
 use super::refit::PendingRefit;
-use crate::model::{Budget, Definition, Stage, Trial, TrialId, format};
+use crate::model::{Budget, Definition, Stage, Trial, TrialId, TrialResult, format};
 use snapshot::{SavedOptimizer, Snapshot};
 use state::RunState;
 
@@ -44,10 +45,12 @@ pub struct Progress {
     pub useful_threads: u64,
 }
 
-/// A run's stage and the number of its latest attempt. It changes whenever tuning or an attempt begins or ends.
+/// A run's stage and the number of its latest attempt. It changes whenever tuning, a rung of its ladder
+/// or an attempt begins or ends.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct StageAndAttempt {
     pub stage: Stage,
+    rung: usize,
     latest_attempt: Option<u32>,
 }
 
@@ -59,7 +62,7 @@ pub struct Run {
     optimizer_first_trial: TrialId,
     refit: Option<PendingRefit>,
     /// Results that have arrived, but must wait for an earlier trial or a refit before they are absorbed.
-    pending_results: BTreeMap<TrialId, Outcome>,
+    pending_results: BTreeMap<TrialId, TrialResult>,
     changes: Vec<Change>,
     /// The position in the log at which the next snapshot is due.
     next_snapshot: u64,
@@ -91,7 +94,7 @@ impl Run {
     }
 
     /// Continues a run that was just loaded. `results` are the stored results of its open trials.
-    pub fn resume(&mut self, budget: Budget, results: BTreeMap<TrialId, Outcome>) {
+    pub fn resume(&mut self, budget: Budget, results: BTreeMap<TrialId, TrialResult>) {
         self.pending_results = results;
         self.change_budget(budget);
     }
@@ -115,8 +118,8 @@ impl Run {
     }
 
     /// Takes the result of an open trial, and absorbs it as soon as that is allowed.
-    pub fn record(&mut self, id: TrialId, outcome: Outcome) {
-        self.pending_results.insert(id, outcome);
+    pub fn record(&mut self, id: TrialId, result: TrialResult) {
+        self.pending_results.insert(id, result);
         self.advance();
     }
 
@@ -184,6 +187,7 @@ impl Run {
     pub fn stage_and_attempt(&self) -> StageAndAttempt {
         StageAndAttempt {
             stage: self.state.stage(&self.definition),
+            rung: self.state.plan.rung,
             latest_attempt: self.latest_attempt(),
         }
     }
@@ -192,6 +196,12 @@ impl Run {
     /// that order, because short games arrive first and would bias it.
     pub fn absorbs_in_order(&self) -> bool {
         self.definition.in_flight.is_some() || self.definition.sequential_test().is_some()
+    }
+
+    /// Whether this tuning trial has shorter turns than those that are opened now.
+    pub fn is_from_earlier_rung(&self, trial: &Trial) -> bool {
+        let earlier = &self.definition.shorter_turns_ms[..self.state.plan.rung];
+        trial.phase.attempt().is_none() && trial.turn_ms.is_some_and(|ms| earlier.contains(&ms))
     }
 
     pub fn open_trials(&self) -> impl Iterator<Item = &Trial> {
@@ -224,8 +234,11 @@ impl Run {
             goal = attempt.planned_games();
         } else if stage == Stage::Tuning {
             games = state.tuning.absorbed;
-            goal = state.expected_tuning_games();
+            goal = state.expected_tuning_games(&self.definition);
             later_games = state.verification_games(&self.definition);
+            if state.budget.verify.is_auto {
+                later_games = later_games.min(TYPICAL_GAMES);
+            }
         }
         let games_left = goal.saturating_sub(games);
         let trials_left = games_left.div_ceil(self.games_per_trial);
@@ -261,13 +274,16 @@ impl Run {
     /// however the results were grouped into reports.
     fn advance(&mut self) {
         loop {
+            if self.state.has_just_converged() {
+                self.apply(Event::Converged);
+            }
             while self.definition.in_flight.is_some() && self.propose().is_some() {}
             let may_absorb = self.advance_refit();
             if self.refit.is_none() && self.state.needs_verification(&self.definition) {
                 self.apply(Event::VerificationBegan);
                 continue;
             }
-            let Some((&id, &outcome)) = self.pending_results.first_key_value() else {
+            let Some((&id, &result)) = self.pending_results.first_key_value() else {
                 return;
             };
             let is_oldest = self.state.open.keys().next() == Some(&id);
@@ -275,7 +291,7 @@ impl Run {
                 return;
             }
             self.pending_results.remove(&id);
-            self.apply(Event::Absorbed(id, outcome));
+            self.apply(Event::Absorbed(id, result.outcome, result.score_margin));
         }
     }
 

@@ -89,8 +89,14 @@ impl Recovery {
             .with_context(|| format!("the optimiser `{}` is unknown", definition.optimizer))?;
         let space = definition.parameters.clone();
         let seed = definition.seed;
+        let known: HashMap<String, f64> = definition.known_curvatures.iter().cloned().collect();
+        let curvatures: Vec<Option<f64>> = (space.parameters().iter())
+            .map(|parameter| known.get(&parameter.name).copied())
+            .collect();
         Self::with_optimizer(definition, snapshot, move || {
-            (entry.start)(space.clone(), seed, 0)
+            let mut optimizer = (entry.start)(space.clone(), seed, 0);
+            optimizer.expect_curvatures(&curvatures);
+            optimizer
         })
     }
 
@@ -210,9 +216,10 @@ impl Recovery {
                 }
             }
             Event::SetAside(id) => state.set_aside(id)?,
-            Event::Absorbed(id, outcome) => {
+            Event::Absorbed(id, outcome, _) => {
                 state.absorb(id, outcome)?;
             }
+            Event::Converged => state.converge(&self.definition),
             Event::RefitBegan { .. } | Event::RefitAdopted => {}
             Event::VerificationBegan => {
                 let vector = log.checkpoints.get(&state.tuning.absorbed)?;
@@ -286,7 +293,8 @@ impl Restart {
             trial.comparison.b = vectors.b;
         }
         let counts = run.state.tuning;
-        run.optimizer.set_budget(run.state.expected_tuning_games());
+        run.optimizer
+            .set_budget(run.state.expected_tuning_games(&run.definition));
         run.optimizer.restart(&History {
             recommendation: self.recommendation,
             proposed_trials: counts.trials,

@@ -5,16 +5,15 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use tunefarm_tuning::looks::Looks;
 use tunefarm_tuning::optimizers::Comparison;
 use tunefarm_tuning::space::Vector;
 use tunefarm_tuning::stats::MIN_TRIALS;
 use tunefarm_tuning::trial::Outcome;
 
+use super::tuning::TuningPlan;
 use crate::model::{Budget, Definition, Phase, Stage, Trial, TrialId};
 use crate::schedule::attempt::{Attempt, GameCounts, InterimEstimate};
-
-/// The number of games that a time budget is assumed to allow, until the speed is known.
-const ASSUMED_GAMES: u64 = 10_000;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct RunState {
@@ -26,6 +25,8 @@ pub struct RunState {
     pub open: BTreeMap<TrialId, Trial>,
     pub tuning: GameCounts,
     pub tuning_seconds: f64,
+    #[serde(default)]
+    pub plan: TuningPlan,
     /// The latest attempt.
     pub verification: Option<Attempt>,
 }
@@ -58,55 +59,31 @@ impl RunState {
         }
     }
 
-    pub fn is_tuned(&self) -> bool {
-        self.tuning.is_complete(self.max_tuning_games())
-    }
-
-    /// Once a time budget is used up, no games are added to those that were proposed.
-    fn max_tuning_games(&self) -> u64 {
-        let budget = self.budget.tune;
-        if budget.seconds.is_some_and(|max| self.tuning_seconds >= max) {
-            self.tuning.proposed
-        } else {
-            budget.max_games()
-        }
-    }
-
-    /// The number of games that tuning is expected to have at its end.
-    pub fn expected_tuning_games(&self) -> u64 {
-        let Some(seconds) = self.budget.tune.seconds else {
-            return self.max_tuning_games();
-        };
-        self.tuning_games_in(seconds)
-            .unwrap_or(ASSUMED_GAMES)
-            .max(self.tuning.proposed)
-            .min(self.max_tuning_games())
-    }
-
-    /// The number of tuning games that take `seconds`, at the speed so far.
-    fn tuning_games_in(&self, seconds: f64) -> Option<u64> {
-        (self.tuning.absorbed > 0 && self.tuning_seconds > 0.0)
-            .then(|| (self.tuning.absorbed as f64 * seconds / self.tuning_seconds) as u64)
-    }
-
-    /// The length of a new attempt's main series. A time budget is converted to games beforehand,
-    /// at the speed of tuning, so that the results cannot influence when the attempt ends.
+    /// The length of a new attempt's main series, or its limit if the budget is automatic. A time
+    /// budget is converted to games beforehand, at the speed of tuning, so that the results cannot
+    /// influence when the attempt ends.
     pub fn verification_games(&self, definition: &Definition) -> u64 {
         let budget = self.budget.verify;
+        let mut max_games = budget.max_games();
+        if budget.is_auto {
+            max_games = max_games.min(Looks::max_games(definition.games_per_trial()));
+        }
         let Some(seconds) = budget.seconds else {
-            return budget.max_games();
+            return max_games;
         };
-        let turns = definition
-            .clock
-            .turn_ms
-            .zip(definition.verify_clock.turn_ms);
-        let relative_speed = turns.map_or(1.0, |(tuning, verifying)| tuning / verifying);
+        let verify_turn_ms = self
+            .budget
+            .verify_turn_ms
+            .or(definition.verify_clock.turn_ms);
+        let turns = definition.clock.turn_ms.zip(verify_turn_ms);
+        let relative_speed = definition.ladder().mean_time_share()
+            * turns.map_or(1.0, |(tuning, verifying)| tuning / verifying);
         let all_games = self.tuning_games_in(seconds * relative_speed).unwrap_or(0);
         // The main series gets two shares of the games, and each held-out opponent gets one.
         let shares = 2 + definition.opponents.holdout.len() as u64;
         (all_games.saturating_mul(2) / shares)
             .max(MIN_TRIALS * definition.games_per_trial())
-            .min(budget.max_games())
+            .min(max_games)
     }
 
     /// Whether a new attempt should begin. A running attempt always finishes first, even if the
@@ -114,9 +91,13 @@ impl RunState {
     pub fn needs_verification(&self, definition: &Definition) -> bool {
         let is_outdated = |latest: &Attempt| {
             let needs_more_games = latest.decision().is_none()
+                && !(self.budget.verify.is_auto && latest.has_enough_games())
                 && latest.budget != self.budget.verify
                 && latest.main.games.absorbed < self.verification_games(definition);
-            latest.is_void || latest.tune_games < self.tuning.absorbed || needs_more_games
+            latest.is_void
+                || latest.tune_games < self.tuning.absorbed
+                || latest.turn_ms != self.budget.verify_turn_ms
+                || needs_more_games
         };
         let latest = self.verification.as_ref();
         self.is_tuned() && latest.is_none_or(|latest| latest.is_finished() && is_outdated(latest))
@@ -140,8 +121,15 @@ impl RunState {
                 seed_group: None,
             },
         };
+        let turn_ms = match phase {
+            Phase::Tune => self.next_tuning_turn(definition),
+            Phase::Verify { .. } => self.verification.as_ref()?.turn_ms,
+        };
         let counts = self.counts_mut(phase)?;
-        let trial = Trial::new(definition, id, phase, counts.trials, comparison);
+        let trial = Trial {
+            turn_ms,
+            ..Trial::new(definition, id, phase, counts.trials, comparison)
+        };
         counts.trials += 1;
         counts.proposed += trial.games();
         self.next_trial.0 += 1;
@@ -185,14 +173,19 @@ impl RunState {
     }
 
     pub fn begin_verification(&mut self, definition: &Definition, vector: Vector) -> &Attempt {
-        let attempt = Attempt::new(
+        let mut attempt = Attempt::new(
             definition,
             self.verification.as_ref(),
             vector,
             self.tuning.absorbed,
-            self.budget.verify,
+            self.budget,
             self.verification_games(definition),
         );
+        attempt.tuning_end = match &self.verification {
+            _ if definition.compare.is_some() => None,
+            Some(latest) if latest.tune_games == attempt.tune_games => latest.tuning_end,
+            _ => Some(self.tuning_end()),
+        };
         self.verification.insert(attempt)
     }
 

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::Scheduler;
-use crate::model::{ExperimentId, TrialKey, WorkerId};
+use crate::model::{ExperimentId, Stage, TrialKey, WorkerId};
 use crate::schedule::job::Job;
 use crate::schedule::worker::{Lease, WorkerState};
 
@@ -13,6 +13,9 @@ const MAX_VALUES_PER_ANSWER: usize = 50_000;
 /// The most leased trials of one experiment, unless two for each thread are more. This limits
 /// memory and the size of a snapshot.
 const MAX_LEASED_TRIALS: usize = 3000;
+/// A queued tuning trial does not profit from the results that arrive while it waits. So a worker holds
+/// two trials for each thread, or one for this many that have been played if that is more.
+const PLAYED_TRIALS_PER_QUEUED: u64 = 16;
 
 /// An experiment that the worker can run.
 struct Candidate<'a> {
@@ -134,11 +137,16 @@ fn quota(experiment: ExperimentId, job: &Job, state: &WorkerState, total_threads
     // So only half of the allowed open trials are leased at a time.
     let open_per_leased = if job.run.absorbs_in_order() { 2 } else { 1 };
     // Each useful thread stands for one open trial.
-    let max_open = (job.run.progress().useful_threads as usize)
+    let progress = job.run.progress();
+    let max_open = (progress.useful_threads as usize)
         .min(MAX_LEASED_TRIALS.max(2 * open_per_leased * total_threads));
-    let share = (max_open * state.threads())
+    let mut share = (max_open * state.threads())
         .div_ceil(open_per_leased * total_threads.max(1))
         .max(state.threads());
+    if progress.stage == Stage::Tuning {
+        let queued = job.run.played_trials() / PLAYED_TRIALS_PER_QUEUED;
+        share = share.min((queued as usize).max(2 * state.threads()));
+    }
     let parameters = job.run.definition().parameters.parameters().len();
     share
         .saturating_sub(state.lease_count(experiment))

@@ -4,7 +4,7 @@ use rand::RngExt;
 
 use super::errors::TrialError;
 use super::{AcceptedResult, Scheduler, SchedulerEvent};
-use crate::model::{ExperimentId, TrialKey, TrialReport, WorkerId};
+use crate::model::{ExperimentId, TrialKey, TrialReport, TrialResult, WorkerId};
 use crate::schedule::audits::{AuditOutcome, AuditResult, audit_rate};
 use crate::schedule::health::GameStats;
 use crate::schedule::leases::ReleaseReason;
@@ -165,12 +165,23 @@ impl Scheduler {
         }
         job.count_played(outcome.games);
         let stage = job.run.stage_and_attempt();
-        job.run.record(trial.id, outcome);
+        let score_margin = trial.score_margin(&report.games);
+        job.run.record(
+            trial.id,
+            TrialResult {
+                outcome,
+                score_margin,
+            },
+        );
         let should_compare = !definition.is_deterministic()
             && (job.agreement.take_due() || stage != job.run.stage_and_attempt());
-        let problem = job
-            .health
-            .add(worker, stats, &definition, attempt.is_some());
+        // A game on shorter turns would make its worker seem to use too little CPU.
+        let problem = if job.run.is_from_earlier_rung(trial) {
+            None
+        } else {
+            job.health
+                .add(worker, stats, &definition, attempt.is_some())
+        };
         self.events
             .push(SchedulerEvent::Played(experiment, Box::new(result)));
         if let Some(problem) = problem {

@@ -31,7 +31,13 @@ fn pass_time(scheduler: &mut Scheduler, time: Duration, alive: &[WorkerId]) {
 
 #[test]
 fn a_lease_grows_with_speed_and_shrinks_to_a_share_of_the_trials_in_flight() {
-    let mut scheduler = scheduler_with(started(WALL, None, budget(6000, 60)));
+    let mut run = started(WALL, None, budget(6000, 60));
+    // Early in tuning, leases are smaller still.
+    while run.played_trials() < 320 {
+        let trial = run.propose().unwrap().clone();
+        run.record(trial.id, unscored(super::runs::outcome(&trial)));
+    }
+    let mut scheduler = scheduler_with(run);
     let mut held_after_a_trial = |id, seconds| {
         let worker = join(&mut scheduler, id, 2);
         let first = scheduler.lease(worker);

@@ -1,3 +1,4 @@
+mod budgets;
 mod fleet;
 mod restarts;
 mod runs;
@@ -23,9 +24,16 @@ const LEASE_LIFETIME: Duration = Duration::from_secs(8);
 const FIRST: ExperimentId = ExperimentId(1);
 
 fn budget(tune_games: u64, verify_games: u64) -> Budget {
-    Budget {
-        tune: PhaseBudget::games(tune_games),
-        verify: PhaseBudget::games(verify_games),
+    Budget::new(
+        PhaseBudget::games(tune_games),
+        PhaseBudget::games(verify_games),
+    )
+}
+
+fn unscored(outcome: tunefarm_tuning::trial::Outcome) -> TrialResult {
+    TrialResult {
+        outcome,
+        score_margin: None,
     }
 }
 

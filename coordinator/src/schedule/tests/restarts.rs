@@ -75,7 +75,7 @@ impl Optimizer for Upgraded {
     }
 }
 
-fn last_snapshot(changes: &[Change]) -> Option<&str> {
+pub fn last_snapshot(changes: &[Change]) -> Option<&str> {
     changes.iter().rev().find_map(|change| match change {
         Change::Snapshot(json) => Some(json.as_str()),
         _ => None,
@@ -101,7 +101,7 @@ fn played_trials(changes: &[Change]) -> Vec<PlayedTrial> {
     let by_id: BTreeMap<TrialId, &Trial> = trials(changes).map(|it| (it.id, it)).collect();
     let absorbed = changes.iter().filter_map(|change| match change {
         Change::Logged {
-            event: Event::Absorbed(id, _),
+            event: Event::Absorbed(id, ..),
             ..
         } => Some(by_id[id]),
         _ => None,
@@ -117,7 +117,7 @@ fn played_trials(changes: &[Change]) -> Vec<PlayedTrial> {
 }
 
 /// Does what the store does. Returns the run, and whether its optimiser was restarted.
-fn load(recovery: Recovery, changes: &[Change]) -> (Run, bool) {
+pub fn load(recovery: Recovery, changes: &[Change]) -> (Run, bool) {
     let mut log = StoredLog::default();
     for change in changes.iter().cloned() {
         match change {
@@ -173,7 +173,7 @@ fn the_same_optimiser_continues_exactly_from_the_log_or_from_a_snapshot() {
 #[test]
 fn after_an_upgrade_every_result_is_absorbed_once_with_the_vectors_that_played_it() {
     // Without a snapshot, the other draws alone show that the optimiser has changed.
-    for (uses_snapshot, version) in [(true, 2), (false, 1)] {
+    for (uses_snapshot, version) in [(true, 99), (false, 1)] {
         for optimizer in ["auto", "spsa", "cma"] {
             let file = format!("[tuning]\noptimizer = \"{optimizer}\"");
             let mut old = started(&file, None, budget(3000, 600));
@@ -271,7 +271,7 @@ fn an_upgrade_changes_neither_a_running_attempt_nor_the_vector_of_the_next() {
 fn a_log_whose_entries_do_not_follow_from_each_other_is_refused() {
     let definition = started("", None, budget(60, 60)).definition().clone();
     for event in [
-        Event::Absorbed(TrialId(0), Outcome::default()),
+        Event::Absorbed(TrialId(0), Outcome::default(), None),
         Event::Proposed(TrialId(1)),
     ] {
         let log = StoredLog {

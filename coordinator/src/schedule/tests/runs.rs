@@ -29,7 +29,15 @@ pub fn play(run: &mut Run, trials: usize, rng: &mut StdRng) -> Vec<Change> {
         let Some(trial) = run.unplayed_trials().choose(rng).cloned() else {
             break;
         };
-        run.record(trial.id, outcome(&trial));
+        let outcome = outcome(&trial);
+        let score_margin = Some(outcome.margin() / 4.0 + (trial.seed.0 % 9 - 4) as f64 / 100.0);
+        run.record(
+            trial.id,
+            TrialResult {
+                outcome,
+                score_margin,
+            },
+        );
         changes.extend(run.take_changes());
     }
     changes.extend(run.take_changes());
@@ -136,7 +144,7 @@ fn trials_are_leased_and_absorbed_while_a_refit_runs() {
     let mut run = started("", None, budget(3000, 600));
     let play_one = |run: &mut Run| {
         let trial = run.propose().unwrap().clone();
-        run.record(trial.id, outcome(&trial));
+        run.record(trial.id, unscored(outcome(&trial)));
     };
     let refit = std::iter::repeat_with(|| {
         play_one(&mut run);

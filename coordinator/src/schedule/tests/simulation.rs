@@ -136,17 +136,10 @@ fn cpu_time_follows_weight_whatever_a_trial_costs_and_priority_comes_first() {
 #[test]
 fn a_time_budget_counts_only_while_workers_play_and_then_fixes_the_verification() {
     let time = |seconds| PhaseBudget {
-        games: None,
         seconds: Some(seconds),
+        ..PhaseBudget::default()
     };
-    let mut scheduler = scheduler_with(started(
-        WALL,
-        None,
-        Budget {
-            tune: time(100.0),
-            verify: time(50.0),
-        },
-    ));
+    let mut scheduler = scheduler_with(started(WALL, None, Budget::new(time(100.0), time(50.0))));
     scheduler.advance_time(seconds(500.0));
     let mut verification_games = 0;
     let busy = simulate(

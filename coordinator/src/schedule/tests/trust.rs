@@ -287,7 +287,7 @@ fn after_a_restart_the_trials_that_cannot_be_played_are_not_blamed_on_the_worker
         let report = with_survivors(WorkerId(1), &trial);
         if report.error.is_none() {
             job.run
-                .record(trial.id, trial.outcome(&report.games).unwrap());
+                .record(trial.id, unscored(trial.outcome(&report.games).unwrap()));
         }
     }
     let Job { run, priority, .. } = scheduler.jobs.remove(&FIRST).unwrap();

@@ -8,9 +8,9 @@ use tunefarm_tuning::sequential::{Model, Test};
 use tunefarm_tuning::space::{Kind, Parameter, Scale, Space};
 
 use super::fields::{Convert, convert_enum, convert_required, convert_struct};
-use crate::config::{FileSettings, Overrides, PriorityOptions, Request};
+use crate::config::{FileSettings, Overrides, PriorityOptions, Request, VerifyOptions};
 use crate::model::{
-    Bot, Budget, Code, CompareSpec, Definition, Opponents, PhaseBudget, Referee, SourceText,
+    Bot, Budget, Code, CompareSpec, Definition, Games, Opponents, PhaseBudget, Referee, SourceText,
 };
 
 convert_enum! { Kind, v1::ParameterKind, [Float, Int, Bool, Choice] }
@@ -21,8 +21,8 @@ convert_struct! { Request, v1::Submission, [
     name, definition, budget, file_settings, overrides
 ], local [bundle] }
 convert_struct! { Definition, v1::Definition, [
-    referee, players, opening_moves, bot, parameters, opponents, clock, verify_clock, limits,
-    max_failures, optimizer, compare as comparison, seed, in_flight, options
+    referee, players, opening_moves, bot, parameters, opponents, clock, shorter_turns_ms,
+    verify_clock, limits, max_failures, optimizer, known_curvatures, compare as comparison, seed, in_flight, options
 ] }
 convert_struct! { Bot, v1::BotDefinition, [name, code, values, turn_ms] }
 convert_struct! { Parameter, v1::Parameter, [
@@ -32,14 +32,10 @@ convert_struct! { Opponents, v1::Opponents, [train, holdout] }
 convert_struct! { Limits, v1::Limits, [memory_mb, game_seconds] }
 convert_struct! { CompareSpec, v1::Comparison, [rival, test] }
 convert_struct! { Test, v1::SequentialTest, [bounds, model, alpha, beta] }
-convert_struct! { Budget, v1::Budget, [tune, verify] }
-convert_struct! { PhaseBudget, v1::PhaseBudget, [games, seconds] }
+convert_struct! { Budget, v1::Budget, [tune, verify, is_tuning_stopped, verify_turn_ms] }
+convert_struct! { PhaseBudget, v1::PhaseBudget, [games, seconds, is_auto] }
 convert_struct! { FileSettings, v1::FileSettings, [
-    budget, seed, optimizer, starts, source, built_in
-] }
-convert_struct! { Overrides, v1::Overrides, [
-    games, time as seconds, verify_games, verify_time as verify_seconds, optimizer, seed, in_flight,
-    name, from as start_from, share
+    budget, seed, optimizer, starts, source, built_in, verify_turn_ms
 ] }
 convert_struct! { PriorityOptions, v1::Share, [priority, weight] }
 
@@ -47,6 +43,46 @@ convert_required! { Referee, definition::Referee }
 convert_required! { Code, bot_definition::Code }
 convert_required! { ClockSettings, v1::Clock }
 convert_required! { Bounds, v1::EloBounds }
+
+convert_required! { Overrides, v1::Overrides }
+
+impl Convert<v1::Overrides> for Overrides {
+    fn to_proto(&self) -> v1::Overrides {
+        v1::Overrides {
+            games: self.games.map(u64::from),
+            seconds: self.time,
+            verify_games: self.verify.verify_games.map(u64::from),
+            verify_seconds: self.verify.verify_time,
+            verify_turn_ms: self.verify.verify_turn_ms,
+            optimizer: self.optimizer.clone(),
+            seed: self.seed,
+            in_flight: self.in_flight,
+            name: self.name.clone(),
+            start_from: self.from.clone(),
+            share: self.share.to_proto(),
+            stops_tuning: self.stops_tuning,
+        }
+    }
+
+    fn from_proto(flags: v1::Overrides) -> Result<Self> {
+        Ok(Self {
+            games: flags.games.map(Games::from),
+            time: Convert::from_proto(flags.seconds).context("seconds")?,
+            verify: VerifyOptions {
+                verify_games: flags.verify_games.map(Games::from),
+                verify_time: Convert::from_proto(flags.verify_seconds).context("verify_seconds")?,
+                verify_turn_ms: flags.verify_turn_ms,
+            },
+            optimizer: flags.optimizer,
+            seed: flags.seed,
+            in_flight: flags.in_flight,
+            name: flags.name,
+            from: flags.start_from,
+            share: Convert::from_proto(flags.share).context("share")?,
+            stops_tuning: flags.stops_tuning,
+        })
+    }
+}
 
 impl Convert<definition::Referee> for Referee {
     fn to_proto(&self) -> definition::Referee {

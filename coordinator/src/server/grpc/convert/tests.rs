@@ -23,7 +23,9 @@ fn random_request(seed: u64) -> Request {
     let bot = |name: &str, code| json!({ "name": name, "code": code, "values": [["x", "-0.0"]], "turn_ms": 2.5 });
     let budget = json!({
         "tune": { "games": 0, "seconds": null },
-        "verify": { "games": rng.random::<u64>(), "seconds": rng.random::<f64>() },
+        "verify": { "games": rng.random::<u64>(), "seconds": rng.random::<f64>(), "is_auto": true },
+        "is_tuning_stopped": true,
+        "verify_turn_ms": 7.0,
     });
     let parameters = json!([
         { "name": "x", "start": -0.0, "min": -0.0, "max": 1.0 + rng.random::<f64>(), "type": "float", "scale": "linear", "c_end": 0.1, "r_end": -0.0 },
@@ -52,6 +54,8 @@ fn random_request(seed: u64) -> Request {
         "limits": { "memory_mb": rng.random::<u64>(), "game_seconds": rng.random::<f64>() },
         "max_failures": rng.random::<f64>(),
         "optimizer": "cma",
+        "shorter_turns_ms": [1.0, 4.0],
+        "known_curvatures": [["x", 300.0]],
         "rivalry": { "rival": bot("rival", json!({ "built_in": { "version": 3 } })), "test": test },
         "seed": rng.random::<u64>(),
         "in_flight": 64,
@@ -66,10 +70,11 @@ fn random_request(seed: u64) -> Request {
         "budget": budget,
         "in_file": {
             "budget": budget, "seed": 0, "optimizer": "auto", "starts": [["x", -0.0]],
-            "source": "/home/é/bot.cpp", "built_in": "tron-weights",
+            "source": "/home/é/bot.cpp", "built_in": "tron-weights", "verify_turn_ms": 50.0,
         },
         "overrides": {
-            "games": 1, "time": 2.0, "verify_games": 3, "verify_time": 4.0, "optimizer": "cma",
+            "verify_turn_ms": 7.0, "stops_tuning": true,
+            "games": 0, "time": 2.0, "verify_games": 3, "verify_time": 4.0, "optimizer": "cma",
             "seed": 0, "in_flight": 64, "name": "", "from": "earlier",
             "share": { "priority": rng.random::<i32>(), "weight": rng.random::<f64>() },
         },

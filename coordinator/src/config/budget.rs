@@ -1,6 +1,14 @@
-//! Parses a time budget as users write it.
+//! Parses a budget as users write it.
 
-use crate::model::PhaseBudget;
+use crate::model::{Games, MAX_GAMES, PhaseBudget};
+
+pub fn parse_games(text: &str) -> Result<Games, &'static str> {
+    match text.trim().parse() {
+        Ok(count @ 1..=MAX_GAMES) => Ok(Games::Count(count)),
+        _ if text.trim().eq_ignore_ascii_case("auto") => Ok(Games::Auto),
+        _ => Err("expected `auto`, or a number from 1 to 100000000"),
+    }
+}
 
 /// Parses a time such as `90m` or `1h 30m`, and returns it in seconds.
 pub fn parse_seconds(text: &str) -> Result<f64, &'static str> {
