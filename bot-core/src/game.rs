@@ -7,7 +7,7 @@ use std::time::Duration;
 use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 
-use crate::picture::Picture;
+use crate::picture::{Picture, Symbol};
 
 /// The random number generator of all bots. It gives the same numbers on every platform.
 pub type Rng = rand_xoshiro::Xoshiro256PlusPlus;
@@ -67,6 +67,8 @@ pub struct GameInfo {
 /// The rules of a game, as a state machine. Seats that move simultaneously act in the same turn.
 pub trait Game: Sized + 'static {
     const INFO: GameInfo;
+    /// What the shapes of [`Self::picture`] mean.
+    const LEGEND: &'static [Symbol] = &[];
 
     /// Everything that one seat knows when it has to act.
     type View;

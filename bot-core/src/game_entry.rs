@@ -7,7 +7,7 @@ use crate::bot::Bot;
 use crate::clock::Clock;
 use crate::game::{GameInfo, Seat, Seed, Stream};
 use crate::params::{Declaration, Parameters};
-use crate::picture::Picture;
+use crate::picture::{Picture, Symbol};
 use crate::protocol::{Lines, Protocol, ProtocolError};
 
 #[derive(Clone, Copy, Debug)]
@@ -32,6 +32,10 @@ pub enum SetupError {
 pub trait AnyGame: Send + Sync {
     fn info(&self) -> GameInfo;
     fn bots(&self) -> &[BotInfo];
+    /// What the shapes of the game's pictures mean.
+    fn legend(&self) -> &'static [Symbol] {
+        &[]
+    }
     /// Plays one whole game between built-in bots.
     fn play(&self, setup: &Setup) -> Result<Record, SetupError>;
     /// Starts a game for bots that use the line protocol. In each seat's first `opening_moves`
@@ -131,6 +135,10 @@ impl<G: Protocol> AnyGame for GameEntry<G> {
 
     fn bots(&self) -> &[BotInfo] {
         &self.bots
+    }
+
+    fn legend(&self) -> &'static [Symbol] {
+        G::LEGEND
     }
 
     fn play(&self, setup: &Setup) -> Result<Record, SetupError> {

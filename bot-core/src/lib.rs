@@ -13,6 +13,7 @@ pub mod game;
 mod game_entry;
 pub mod games;
 mod kernel;
+pub mod packed_moves;
 pub mod params;
 pub mod picture;
 pub mod progress;

@@ -53,6 +53,28 @@ pub struct Shape {
     pub text: String,
 }
 
+/// One entry in the legend of a game's pictures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Symbol {
+    pub form: Form,
+    /// The first seat's colour stands for that of any seat.
+    pub ink: Ink,
+    /// The same thing in [`Picture::lines`]. It is empty if they do not show it, or say it in words.
+    pub mark: &'static str,
+    pub meaning: &'static str,
+}
+
+impl Symbol {
+    pub const fn new(form: Form, ink: Ink, mark: &'static str, meaning: &'static str) -> Self {
+        Self {
+            form,
+            ink,
+            mark,
+            meaning,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Picture {
     /// The width and the height, which must not change during a game. One unit is about one pixel.

@@ -20,12 +20,17 @@ use crate::server::web::{LiveUpdates, WebState};
 use crate::server::{self, ListenOptions, Listener, Role, web_page_url, worker_command};
 use crate::store::{Database, Location, SchedulerStore, retry_on_outage};
 
+const DEFAULT_MOVES_MB: f64 = 250.0;
+
 /// The flags of every command that may schedule.
 #[derive(Debug, Default, PartialEq, clap::Args)]
 pub struct AppOptions {
     /// How many threads play games on this machine; 0 for none [default: all cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(0..=MAX_THREADS.into()))]
     local_workers: Option<u32>,
+    /// The disk space for the moves of each experiment's games. Its last fifth is for the worst losses [default: 250]
+    #[arg(long, value_name = "MB", value_parser = parse_megabytes)]
+    moves_mb: Option<f64>,
     #[command(flatten)]
     listen: ListenOptions,
 }
@@ -34,6 +39,11 @@ impl AppOptions {
     pub fn threads(&self) -> u32 {
         self.local_workers.unwrap_or_else(all_cores)
     }
+}
+
+fn parse_megabytes(text: &str) -> Result<f64, &'static str> {
+    let megabytes = text.parse().ok().filter(|it| (0.0..=1e9).contains(it));
+    megabytes.ok_or("expected megabytes, from 0 to 1000000000")
 }
 
 /// The cache in which programs are built on the coordinator's machine.
@@ -81,6 +91,7 @@ impl App<'_> {
             endpoint: listener.endpoint.clone(),
             first_experiment: self.first_experiment.map(str::to_owned),
             local_worker: WorkerId(settings.id),
+            max_move_bytes: (1e6 * self.options.moves_mb.unwrap_or(DEFAULT_MOVES_MB)) as u64,
         });
         let local_worker = async {
             if settings.threads > 0 {

@@ -1,6 +1,7 @@
 //! The worker's gRPC client. It retries every call until the coordinator answers or refuses.
 
 use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
@@ -9,6 +10,7 @@ use backon::{ConstantBuilder, ExponentialBuilder, Retryable};
 use tokio::time::timeout;
 use tonic::{Code, Response, Status};
 use tracing::{info, warn};
+use tunefarm_bot_core::packed_moves::pack;
 use tunefarm_cli::input::BadInput;
 use tunefarm_cli::text::threads_in_words;
 use tunefarm_proto::connection::{Connection, certificate_fault, connect, describe_status};
@@ -60,6 +62,8 @@ pub struct Client {
     worker: Worker,
     /// Used to log only when the state changes, and not on every retry.
     state: Mutex<ConnectionState>,
+    /// Whether the last lease came from a coordinator of protocol 2 or later.
+    accepts_packed_moves: AtomicBool,
 }
 
 impl Client {
@@ -77,6 +81,7 @@ impl Client {
             },
             worker_with_bots: worker,
             state: Mutex::new(ConnectionState::Unknown),
+            accepts_packed_moves: AtomicBool::new(false),
         })
     }
 
@@ -88,9 +93,12 @@ impl Client {
             };
             match self.work.clone().lease(request).await {
                 Err(status) if status.code() == Code::Unimplemented => {
+                    self.accepts_packed_moves.store(false, Ordering::Relaxed);
                     self.lease_from_farm(grpc).await
                 }
-                response => response,
+                response => {
+                    response.inspect(|_| self.accepts_packed_moves.store(true, Ordering::Relaxed))
+                }
             }
         })
         .await
@@ -122,9 +130,15 @@ impl Client {
 
     pub async fn report(&self, results: &[TrialResult]) -> Result<()> {
         self.call(|mut grpc| async move {
+            let mut results = results.to_vec();
+            if self.accepts_packed_moves.load(Ordering::Relaxed) {
+                for game in results.iter_mut().flat_map(|result| &mut result.games) {
+                    game.moves = game.moves.take().map(pack);
+                }
+            }
             let request = ReportRequest {
                 worker: Some(self.worker.clone()),
-                results: results.to_vec(),
+                results,
             };
             grpc.report(request).await
         })

@@ -11,7 +11,10 @@ use tunefarm_proto::pin::Pin;
 use tunefarm_runner::Digest;
 
 use crate::config::{Request, StoredExperiment};
-use crate::model::{Control, ExperimentProgress, ExperimentStatus, Summary, WorkerStatus};
+use crate::model::{
+    Control, ExperimentProgress, ExperimentStatus, InterimResult, Summary, WorkerStatus,
+};
+use crate::output::command_line;
 use crate::server::Role;
 use crate::store::{Database, Location};
 use remote::Remote;
@@ -56,6 +59,18 @@ impl Address {
             flags.extend(["--pin".to_owned(), pin.to_string()]);
         }
         flags
+    }
+
+    /// A line for the user to paste, which runs the command `name` on the same place.
+    pub fn command(&self, name: &str, flags: &[&str], values: &[String]) -> String {
+        let flags: Vec<String> = flags.iter().map(|&flag| flag.to_owned()).collect();
+        // After `--`, a value that starts with a hyphen is not taken for a flag.
+        let arguments = if values.iter().any(|value| value.starts_with('-')) {
+            [&flags, &["--".to_owned()][..], values].concat()
+        } else {
+            [values, &flags].concat()
+        };
+        command_line([vec![name.to_owned()], self.flags(), arguments].concat())
     }
 
     /// Like [`Self::open`], but it does not create the private database.
@@ -189,6 +204,14 @@ impl Client {
             Self::Remote(remote) => remote.progress(name.trim()).await?,
         };
         self.require_found(name, progress, []).await
+    }
+
+    pub async fn interim_result(&self, name: &str) -> Result<Option<InterimResult>> {
+        match self {
+            Self::Empty => Ok(None),
+            Self::Local(database) => database.interim_result(name).await,
+            Self::Remote(remote) => remote.interim_result(name).await,
+        }
     }
 
     pub async fn stored_experiment(&self, name: &str) -> Result<Option<StoredExperiment>> {

@@ -21,7 +21,9 @@ use tunefarm_proto::v1::show_request::Part;
 use tunefarm_runner::Digest;
 
 use crate::config::{Request, StoredExperiment};
-use crate::model::{Control, ExperimentProgress, ExperimentStatus, Summary, WorkerStatus};
+use crate::model::{
+    Control, ExperimentProgress, ExperimentStatus, InterimResult, Summary, WorkerStatus,
+};
 use crate::server::{Convert, MAX_ADMIN_MESSAGE_BYTES};
 use crate::store::CHUNK_BYTES;
 
@@ -159,6 +161,14 @@ impl Remote {
             Some(response) => Convert::from_proto(response.progress).context(BAD_RESPONSE),
             None => self.show_json(name, Part::Progress).await,
         }
+    }
+
+    /// A coordinator that does not have the call gives `None`.
+    pub async fn interim_result(&self, name: &str) -> Result<Option<InterimResult>> {
+        let experiment = name.to_owned();
+        let message = v1::GetInterimResultRequest { experiment };
+        let response = body_if_implemented(self.experiments().get_interim_result(message).await)?;
+        Convert::from_proto(response.and_then(|it| it.result)).context(BAD_RESPONSE)
     }
 
     pub async fn stored_experiment(&self, name: &str) -> Result<Option<StoredExperiment>> {

@@ -9,6 +9,7 @@ mod db;
 mod delete;
 mod init;
 mod invite;
+mod losses;
 mod on_finish;
 mod quarantine;
 mod rename;
@@ -41,6 +42,8 @@ use crate::model::Control;
 /// Tunes a game bot's parameters on a farm of workers, and verifies the result.
 #[derive(Parser)]
 #[command(name = "coordinator", version, arg_required_else_help = true)]
+// A result may say to add a flag that the command already has.
+#[command(args_override_self = true)]
 #[command(after_help = "Try: coordinator --experiment olymbits-weights")]
 struct Arguments {
     #[command(subcommand)]
@@ -69,7 +72,9 @@ enum Command {
     Status(status::Options),
     /// Show an experiment's verdict and the values to use
     Best(best::Options),
-    /// Show a game, turn by turn
+    /// List the games that the tuned values, or side A of a comparison, lost most clearly
+    Losses(losses::Options),
+    /// Show a game turn by turn, with a bot's stderr, or write its stdin for a debugger
     Replay(replay::Options),
     /// Write an experiment's page as one HTML file
     Report(report::Options),
@@ -144,8 +149,9 @@ async fn dispatch(
         Command::Compare(options) => compare::run(catalog, *options, &address).await,
         Command::Status(options) => status::run(&options, &address).await,
         Command::Best(options) => best::run(&catalog, &options, &address).await,
+        Command::Losses(options) => losses::run(&catalog, &options, &address).await,
         Command::Replay(options) => replay::run(catalog, &options, &address).await,
-        Command::Report(options) => report::run(&options, &address).await,
+        Command::Report(options) => report::run(&catalog, &options, &address).await,
         Command::Serve(options) => serve::run(catalog, &options, address.local()?).await,
         Command::Submit(options) => submit::run(catalog, *options, &address).await,
         Command::Pause(options) => {

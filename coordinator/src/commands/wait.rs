@@ -10,6 +10,7 @@ use tracing::{info, warn};
 use tunefarm_bot_core::catalog::Catalog;
 use tunefarm_cli::exit::Interrupted;
 use tunefarm_cli::input::BadInput;
+use tunefarm_cli::logging::note;
 use tunefarm_cli::text::{describe, printable_lines};
 use tunefarm_marks::Language;
 
@@ -18,9 +19,10 @@ use super::submit::{LocalGames, Submitted, submit};
 use crate::app::{App, AppOptions};
 use crate::client::{Address, Client};
 use crate::config::Request;
-use crate::model::{Control, ExperimentProgress, ExperimentState, Summary};
+use crate::model::{Control, Definition, ExperimentProgress, ExperimentState, Summary};
+use crate::output::interim::unfinished_text;
 use crate::output::progress::ProgressDisplay;
-use crate::output::{command_line, result};
+use crate::output::result;
 use crate::server::web::LiveUpdates;
 use crate::store::retry_on_outage;
 
@@ -29,8 +31,11 @@ const STILL_RUNNING: Interrupted = Interrupted(
     ": another coordinator goes on with the experiment, until you `pause` or `cancel` it",
 );
 /// After Ctrl-C, a coordinator that does not answer is given up after this long.
-const PAUSE_TIMEOUT: Duration = Duration::from_secs(3);
+const LEAVE_TIMEOUT: Duration = Duration::from_secs(3);
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
+/// Adding up a comparison's results costs the database more as they grow. So the next time is after
+/// this many times as long as it took.
+const INTERIM_DELAY_FACTOR: u32 = 40;
 /// How long another coordinator may be away from the database before this command takes over.
 const TAKEOVER_DELAY: Duration = Duration::from_secs(3);
 
@@ -61,12 +66,13 @@ pub async fn submit_and_wait(
     let Submitted { client, name } =
         submit(catalog.clone(), request, local_games, address, stop).await?;
     let name = &name;
+    let definition = &request.definition;
     // This is cancelled by Ctrl-C, when the experiment ends, and when scheduling fails.
     let done = stop.child_token();
     let live_updates = LiveUpdates::default();
     let waiting = async {
         let summary = done
-            .run_until_cancelled(wait_for_verdict(&client, name))
+            .run_until_cancelled(wait_for_verdict(&client, name, definition))
             .await;
         done.run_until_cancelled(live_updates.send_final_update())
             .await;
@@ -93,14 +99,18 @@ pub async fn submit_and_wait(
     };
     let (summary, scheduled) = tokio::join!(waiting, scheduling);
     let is_alone = scheduled?;
-    let summary = match summary {
-        Some(summary) => summary?,
-        None if is_alone => return Err(INTERRUPTED.into()),
-        None => {
-            return Err(leave(&client, name, request.definition.compare.is_some())
-                .await
-                .into());
+    let Some(summary) = summary.transpose()? else {
+        let is_comparison = definition.compare.is_some();
+        let interrupted = if is_alone {
+            INTERRUPTED
+        } else {
+            leave(&client, name, is_comparison).await
+        };
+        let interim = tokio::time::timeout(LEAVE_TIMEOUT, client.interim_result(name));
+        if is_comparison && let Ok(Ok(Some(interim))) = interim.await {
+            note(unfinished_text(name, definition, &interim));
         }
+        return Err(interrupted.into());
     };
     let outcome = report(&summary, options, address);
     stop.run_until_cancelled(options.on_finish.run(&summary))
@@ -112,7 +122,7 @@ pub async fn submit_and_wait(
 /// After Ctrl-C, while another coordinator has the experiment. Only this command waits for a
 /// comparison, so that is paused.
 async fn leave(client: &Client, name: &str, is_comparison: bool) -> Interrupted {
-    let pause = tokio::time::timeout(PAUSE_TIMEOUT, client.control(name, Control::Paused));
+    let pause = tokio::time::timeout(LEAVE_TIMEOUT, client.control(name, Control::Paused));
     if is_comparison && matches!(pause.await, Ok(Ok(()))) {
         INTERRUPTED
     } else {
@@ -158,8 +168,9 @@ async fn observe(client: &Client, name: &str) -> Result<Observation> {
 }
 
 /// Shows the experiment's progress until it ends. An outage of any length does not end the wait.
-async fn wait_for_verdict(client: &Client, name: &str) -> Result<Summary> {
-    let mut display = ProgressDisplay::new();
+async fn wait_for_verdict(client: &Client, name: &str, definition: &Definition) -> Result<Summary> {
+    let mut display = ProgressDisplay::new(definition);
+    let mut next_interim = Instant::now();
     let mut is_in_outage = false;
     loop {
         match observe(client, name).await {
@@ -168,6 +179,12 @@ async fn wait_for_verdict(client: &Client, name: &str) -> Result<Summary> {
                 is_in_outage = false;
                 if progress.state == ExperimentState::Cancelled {
                     bail!("`{name}` was cancelled; the same command resumes it");
+                }
+                let started = Instant::now();
+                if definition.compare.is_some() && started >= next_interim {
+                    // An outage is reported when the progress is read.
+                    display.interim = client.interim_result(name).await.unwrap_or_default();
+                    next_interim = started + INTERIM_DELAY_FACTOR * started.elapsed();
                 }
                 display.show(&progress);
             }
@@ -229,13 +246,11 @@ async fn schedule_when_needed(app: &App<'_>, name: &str, done: &CancellationToke
     Ok(takeover_time.is_none())
 }
 
-/// Prints the commands that apply the result and query it.
+/// Prints the commands that apply the result, list its losses and query it.
 fn print_next_steps(summary: &Summary, address: &Address) -> io::Result<()> {
     let mut out = io::stdout().lock();
     let status = &summary.status;
-    let command = |name: &str, argument: String| {
-        command_line([vec![name.to_owned()], address.flags(), vec![argument]].concat())
-    };
+    let command = |name: &str, argument: String| address.command(name, &[], &[argument]);
     let bot = &status.bot;
     let is_source = Language::of(bot).is_some() && !bot.contains(' ');
     if is_source && status.rival.is_none() && status.elo > Some(0.0) {
@@ -243,6 +258,8 @@ fn print_next_steps(summary: &Summary, address: &Address) -> io::Result<()> {
         writeln!(out, "\nWrite the values into {bot} with:\n  {apply}")?;
     }
     if address.local().is_ok() {
+        let losses = command("losses", status.experiment.clone());
+        writeln!(out, "\nList the worst losses with:\n  {losses}")?;
         let rows = match status.rival {
             Some(_) => "games, verdict, elo, elo_low, elo_high, llr, decision FROM verifications",
             None => {

@@ -6,6 +6,7 @@
 
 mod calls;
 mod metrics;
+mod moves_budget;
 mod refits;
 mod session;
 mod setups;
@@ -39,6 +40,8 @@ pub struct Settings {
     /// If this is set, only this experiment and those that are submitted or resumed later are run.
     pub first_experiment: Option<String>,
     pub local_worker: WorkerId,
+    /// Each experiment's budget for the moves of its games.
+    pub max_move_bytes: u64,
 }
 
 pub struct Dispatcher {
@@ -93,6 +96,7 @@ impl Dispatcher {
             ref endpoint,
             ref first_experiment,
             local_worker,
+            max_move_bytes,
         } = self.settings;
         let mut store = match store {
             Some(store) => store,
@@ -101,8 +105,8 @@ impl Dispatcher {
                 .context("another coordinator is using the database")?,
         };
         with_timeout(store.announce(instance, endpoint, first_experiment.as_deref())).await?;
-        let mut session =
-            with_timeout(Session::start(store, local_worker, self.metrics.clone())).await?;
+        let starting = Session::start(store, local_worker, max_move_bytes, self.metrics.clone());
+        let mut session = with_timeout(starting).await?;
         let mut calls: Vec<Call> = Vec::new();
         loop {
             session

@@ -14,7 +14,7 @@ use super::report::{GameResult, SeatResult};
 use super::seeds::{group_seed, trial_seed};
 
 pub const MAX_PLAYERS: usize = 4;
-/// Moves are stored for this many trials at the start of each phase, and for failed games.
+/// This many trials at the start of each phase keep their moves, whatever the budget for moves is.
 const TRIALS_WITH_MOVES: u64 = 20;
 
 /// What a trial is played for.
@@ -57,7 +57,7 @@ pub struct Trial {
     pub opponents: Vec<usize>,
     /// The two vectors, A and B.
     pub comparison: Comparison,
-    /// Whether the moves are stored even if no bot fails.
+    /// Whether the trial [always keeps](Self::always_keeps_moves) the moves of all its games.
     pub keep_moves: bool,
 }
 
@@ -109,6 +109,20 @@ impl Trial {
 
     pub fn games(&self) -> u64 {
         self.line_ups().len() as u64
+    }
+
+    /// Whether every coordinator asks for this game's moves and stores them. Only such moves are compared
+    /// in an audit, because a worker may have its lease from a coordinator that asked for no others.
+    pub fn always_keeps_moves(&self, game: &GameResult) -> bool {
+        self.keep_moves || game.has_failure()
+    }
+
+    /// How much of the experiment's budget for moves this game uses.
+    pub fn budgeted_move_bytes(&self, game: &GameResult) -> usize {
+        match &game.moves {
+            Some(moves) if !self.always_keeps_moves(game) => moves.len(),
+            _ => 0,
+        }
     }
 
     /// One message for each game in which A or B failed.

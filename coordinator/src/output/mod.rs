@@ -2,6 +2,7 @@
 
 mod failures;
 pub mod formats;
+pub mod interim;
 pub mod progress;
 pub mod result;
 pub mod table;

@@ -27,8 +27,8 @@ impl Preflight {
                 .into_iter()
                 .flat_map(|replay| replay.steps);
             steps
-                .filter_map(|step| step.answer)
-                .any(|(seat, _)| seat == players - 1)
+                .filter_map(|step| step.exchange)
+                .any(|asked| asked.seat == players - 1 && asked.prompt.line_count > 0)
         };
         let (least, most) = PLAYERS.into_inner();
         let mut more = least + 1..=most;

@@ -6,9 +6,10 @@ use std::collections::{BTreeSet, HashMap};
 use serde_json::{Value, json};
 use tunefarm_bot_core::picture::Shape;
 
-use super::frames::Frame;
+use super::Replay;
 
-pub fn frames_json(frames: &[Frame]) -> Value {
+pub fn replay_json(replay: &Replay) -> Value {
+    let frames = &replay.frames;
     let mut shapes: Vec<&Shape> = Vec::new();
     let mut indices: HashMap<&Shape, usize> = HashMap::new();
     let mut previous = BTreeSet::new();
@@ -33,5 +34,11 @@ pub fn frames_json(frames: &[Frame]) -> Value {
         previous = visible;
     }
     let size = frames.first().map(|first| first.picture.size);
-    json!({ "size": size, "shapes": shapes, "frames": encoded_frames })
+    json!({
+        "size": size,
+        "shapes": shapes,
+        "frames": encoded_frames,
+        "legend": replay.legend,
+        "output": replay.output,
+    })
 }

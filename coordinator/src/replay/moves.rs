@@ -12,7 +12,7 @@ use tunefarm_tuning::space::Vector;
 use crate::model::{Bot, Code, Definition};
 use crate::store::GameRecord;
 
-pub const KEPT_MOVES_HELP: &str = "moves are kept for failed games and the first trials of each phase: see `has_moves` in game_list";
+pub const KEPT_MOVES_HELP: &str = "past the budget of --moves-mb, only the worst losses keep their moves: see `has_moves` in game_list";
 
 pub fn moves_from_seed(
     catalog: &Catalog,
@@ -40,7 +40,7 @@ pub fn moves_from_seed(
     Ok(rules.play(&setup)?.moves.unwrap_or_default())
 }
 
-fn bot_of_side(definition: &Definition, record: &GameRecord, side: &str) -> Result<Bot> {
+pub fn bot_of_side(definition: &Definition, record: &GameRecord, side: &str) -> Result<Bot> {
     let with_values = |values: &[f64]| {
         let vector = Vector(values.to_vec());
         definition.bot.with_vector(&definition.parameters, &vector)

@@ -204,6 +204,8 @@ impl Batch {
         let counts = [outcome.a, outcome.b]
             .map(|side| [side.wins, side.draws, side.losses].map(|count| count as i32))
             .concat();
+        let games = report.games.iter();
+        let move_bytes: usize = games.map(|game| trial.budgeted_move_bytes(game)).sum();
         self.part(id).results.add_row(&[
             &id.0,
             &number,
@@ -214,6 +216,7 @@ impl Batch {
             &worker.0,
             &report.cpu_seconds,
             &report.wall_seconds,
+            &(move_bytes as i32),
         ])?;
         let side_name = |side: &Side| match *side {
             Side::A => "A",

@@ -1,12 +1,15 @@
 //! Reads single games, for lists and replays.
 
+use std::cmp::Ordering;
+
 use anyhow::Result;
 use serde::Deserialize;
 use sqlx::QueryBuilder;
 
-use super::Database;
 use super::database::fetch_json;
 use super::outage::from_sqlx;
+use super::{Database, SchedulerStore};
+use crate::model::ExperimentId;
 
 /// Lost games have no index, so one page searches at most this many trials for them.
 const TRIALS_SEARCHED: i64 = 2000;
@@ -45,6 +48,28 @@ impl Game {
             reason: self.failures.as_ref()?.get(seat)?.as_deref()?,
             stderr: stderr.unwrap_or_default(),
         })
+    }
+
+    /// The seat that did better is greater.
+    pub fn compare_seats(&self, a: usize, b: usize) -> Ordering {
+        let [is_a_in, is_b_in] = [a, b].map(|seat| self.failure(seat).is_none());
+        let by_score = self.scores[a].total_cmp(&self.scores[b]);
+        is_a_in.cmp(&is_b_in).then(by_score)
+    }
+
+    /// The seat in which side A did worst. In a game without A, it is B's seat.
+    pub fn own_seat(&self) -> usize {
+        let worst_of = |side: &str| {
+            let seats = (0..self.sides.len()).filter(|&seat| self.sides[seat] == side);
+            seats.min_by(|&a, &b| self.compare_seats(a, b))
+        };
+        worst_of("A").or(worst_of("B")).unwrap_or_default()
+    }
+
+    /// The scores by seat, as in `12 : 40`.
+    pub fn scores_in_words(&self) -> String {
+        let scores: Vec<String> = self.scores.iter().map(f64::to_string).collect();
+        scores.join(" : ")
     }
 }
 
@@ -118,11 +143,9 @@ impl Database {
                 query.push(" AND failures IS NOT NULL");
             }
             Selection::Lost => {
-                if !only_with_moves {
-                    let last = self.last_played_trial(id).await?;
-                    let newest = cursor.map_or(last, |cursor| cursor.trial.min(last));
-                    oldest_trial = newest.saturating_sub(TRIALS_SEARCHED);
-                }
+                let last = self.last_played_trial(id).await?;
+                let newest = cursor.map_or(last, |cursor| cursor.trial.min(last));
+                oldest_trial = newest.saturating_sub(TRIALS_SEARCHED);
                 query.push(" AND attempt IS NOT NULL AND a_lead < 0 AND trial >= ");
                 query.push_bind(oldest_trial);
             }
@@ -164,7 +187,8 @@ impl Database {
 
     pub async fn game_record(&self, experiment: &str, game: i64) -> Result<Option<GameRecord>> {
         let query = sqlx::query_scalar(
-            "SELECT json_build_object('game', l, 'moves', g.moves, 'a', t.a, 'b', t.b) FROM game_list l
+            "SELECT json_build_object('game', l, 'moves', tunefarm_data.unpacked_moves(g.moves), 'a', t.a, 'b', t.b)
+             FROM game_list l
              JOIN tunefarm_data.games g ON g.id = l.game_id
              JOIN tunefarm_data.trials t ON (t.experiment_id, t.number) = (l.experiment_id, l.trial)
              WHERE l.experiment = $1 AND l.game_id = $2",
@@ -174,7 +198,7 @@ impl Database {
     }
 
     /// Given an id, PostgreSQL reads games in index order. Given a name, it would sort all of them.
-    async fn experiment_id(&self, name: &str) -> Result<i64> {
+    pub(super) async fn experiment_id(&self, name: &str) -> Result<i64> {
         let query = sqlx::query_scalar("SELECT id FROM tunefarm_data.experiments WHERE name = $1");
         let query = query.bind(name);
         query.fetch_one(&self.pool).await.map_err(from_sqlx)
@@ -186,5 +210,17 @@ impl Database {
         );
         let query = query.bind(experiment_id);
         query.fetch_one(&self.pool).await.map_err(from_sqlx)
+    }
+}
+
+impl SchedulerStore {
+    /// How much of its budget for moves an experiment has used.
+    pub async fn used_move_bytes(&mut self, id: ExperimentId) -> Result<u64> {
+        let query = sqlx::query_scalar(
+            "SELECT coalesce(sum(move_bytes), 0) FROM tunefarm_data.results WHERE experiment_id = $1",
+        );
+        let query = query.bind(id.0).fetch_one(&mut self.connection);
+        let bytes: i64 = query.await.map_err(from_sqlx)?;
+        Ok(bytes as u64)
     }
 }

@@ -17,6 +17,10 @@ const MIGRATIONS: &[MigrationFile] = &[
         description: "trust",
         sql: include_str!("../../../migrations/0002_trust.sql"),
     },
+    MigrationFile {
+        description: "moves",
+        sql: include_str!("../../../migrations/0003_moves.sql"),
+    },
 ];
 
 struct MigrationFile {

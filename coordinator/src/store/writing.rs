@@ -19,7 +19,7 @@ use crate::schedule::ExperimentFailure;
 
 const LOG: &str = "log (experiment_id, up_to, events)";
 const TRIALS: &str = "trials (experiment_id, number, attempt, seed, a, b)";
-const RESULTS: &str = "results (experiment_id, trial, attempt, games, failed_games, outcome, worker_id, cpu_seconds, wall_seconds)";
+const RESULTS: &str = "results (experiment_id, trial, attempt, games, failed_games, outcome, worker_id, cpu_seconds, wall_seconds, move_bytes)";
 const GAMES: &str =
     "games (experiment_id, trial, line_up, sides, scores, ranks, failures, stderrs, moves)";
 

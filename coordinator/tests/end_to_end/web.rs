@@ -80,7 +80,7 @@ async fn an_open_page_follows_an_experiment_to_its_verdict() {
 async fn a_lost_game_of_each_kind_is_replayed_to_its_stored_score() {
     let farm = Farm::new();
     let browser = Browser::start().await;
-    let _server = farm.serve("");
+    let _server = farm.serve("--moves-mb 0");
     let site = format!("http://{}/", farm.address);
     for (name, sides, games) in [
         ("olymbits", "olymbits-beam:tie_value=0.2 olymbits-beam", 180),

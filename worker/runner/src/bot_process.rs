@@ -11,6 +11,7 @@ use crate::cpu_meter::{CpuMeter, can_measure_cpu_time};
 use crate::limits::GameTimer;
 use crate::outcome::GameError;
 use crate::sandbox::Policy;
+use crate::transcript::TurnRecorder;
 use crate::turn_times::TurnTimes;
 
 const MAX_LINE_BYTES: usize = 64 * 1024;
@@ -50,6 +51,7 @@ pub struct BotProcess {
     /// pays for thinking during another bot's turn.
     cpu_at_last_answer: Option<Duration>,
     seat: usize,
+    recorder: Option<TurnRecorder>,
 }
 
 impl BotProcess {
@@ -59,7 +61,7 @@ impl BotProcess {
         seat: usize,
         policy: Option<&Policy>,
     ) -> Result<Self, GameError> {
-        let child = Child::start(command, policy)
+        let mut child = Child::start(command, policy)
             .map_err(|error| GameError::cannot_start(command, &error))?;
         // Otherwise the bot would have no limit but the timeout for hanging.
         if clock.kind == ClockKind::Cpu && !can_measure_cpu_time() {
@@ -67,6 +69,7 @@ impl BotProcess {
         }
         Ok(Self {
             meter: child.cpu_meter(),
+            recorder: TurnRecorder::start(&mut child),
             child,
             clock,
             cpu_at_last_answer: None,
@@ -75,6 +78,11 @@ impl BotProcess {
     }
 
     pub fn send(&mut self, input: &str) {
+        if let Some(recorder) = &mut self.recorder
+            && !input.is_empty()
+        {
+            recorder.end_turn(&mut self.child);
+        }
         self.child.send(input);
     }
 
@@ -96,6 +104,23 @@ impl BotProcess {
     /// Waits for the bot's next `line_count` lines, and returns them with the time that they took on
     /// the bot's clock. `limit` includes the margin.
     pub fn read_within(
+        &mut self,
+        line_count: usize,
+        limit: Duration,
+        timer: &GameTimer,
+    ) -> Result<(Vec<String>, Duration), AnswerError> {
+        let answer = self.wait_for_lines(line_count, limit, timer);
+        if let Some(recorder) = &mut self.recorder {
+            match &answer {
+                Ok(answer) => recorder.add_answer(Ok(answer.clone())),
+                Err(AnswerError::Bot(failure)) => recorder.add_answer(Err(failure.clone())),
+                Err(AnswerError::Game(_)) => {}
+            }
+        }
+        answer
+    }
+
+    fn wait_for_lines(
         &mut self,
         line_count: usize,
         limit: Duration,
@@ -187,6 +212,9 @@ impl BotProcess {
 
     /// Ends the bot and every process that it started. It is safe to call this twice.
     pub fn kill(&mut self) -> BotExit {
+        if let Some(recorder) = self.recorder.take() {
+            recorder.finish(&mut self.child, self.seat);
+        }
         let metered_cpu = self.cpu_at_last_answer.unwrap_or_default();
         let cpu = self.child.kill().cpu.max(metered_cpu);
         BotExit {

@@ -13,6 +13,7 @@ use rustix::process::{
 
 use crate::cpu_meter::CpuMeter;
 use crate::sandbox::{Policy, Report, Supervised};
+use crate::transcript::RecentStderr;
 use crate::watchdog;
 
 /// Reading from stdout pauses while more than this is buffered.
@@ -43,6 +44,8 @@ pub struct Child {
     /// Whether to keep the start of stderr instead of its end. A compiler's first error is the most
     /// useful one, but a bot's last message is.
     pub keeps_stderr_head: bool,
+    /// If this is set, it also gets all that is read from stderr.
+    pub(crate) recent_stderr: Option<RecentStderr>,
     exit: Option<ProcessExit>,
     /// What the sandbox noticed. It is empty until the process is killed.
     pub report: Report,
@@ -96,6 +99,7 @@ impl Child {
             line_ended_in_cr: false,
             stderr_buffer: Vec::new(),
             keeps_stderr_head: false,
+            recent_stderr: None,
             exit: None,
             report: Report::default(),
         })
@@ -135,7 +139,11 @@ impl Child {
         if self.unread.len() <= MAX_UNREAD_BYTES {
             read_available(&mut self.stdout, &mut self.unread);
         }
+        let old_length = self.stderr_buffer.len();
         read_available(&mut self.stderr, &mut self.stderr_buffer);
+        if let Some(recent) = &mut self.recent_stderr {
+            recent.add(&self.stderr_buffer[old_length..]);
+        }
         if self.keeps_stderr_head {
             self.stderr_buffer.truncate(STDERR_HEAD_BYTES);
         } else {

@@ -24,7 +24,9 @@ mod referees;
 mod released;
 mod sandbox;
 mod setup;
+mod solo_run;
 mod toolchains;
+mod transcript;
 mod trial;
 mod turn_times;
 mod watchdog;
@@ -36,14 +38,16 @@ pub use cpu_meter::can_measure_cpu_time;
 pub use game::{Game, Referee};
 pub use limits::Limits;
 pub use outcome::{GameError, GameOutcome, SeatOutcome};
-pub use player::{Player, variable_name};
+pub use player::{Invocation, Player, VALUES_FILE, variable_name};
 pub use program::{Digest, FileRef, Program, RelativePath, split_command};
 pub use referees::codingame::{
-    CodinGame, CodinGameFindings, CodinGameReferee, CodinGameReplay, CodinGameSettings, ReplayStep,
-    ViewerFrame, find_referee_jars, is_jar_name,
+    CodinGame, CodinGameFindings, CodinGameReferee, CodinGameReplay, CodinGameSettings, Exchange,
+    ReplayStep, ViewerFrame, find_referee_jars, is_jar_name,
 };
 pub use referees::{RefereeHabits, RefereeOptions, RefereeProtocol};
 pub use sandbox::{AllowedPaths, SandboxOptions, SandboxStatus, protect_path, sandbox_status};
 pub use setup::{BotCode, BotSetup, Contestant, RefereeSetup, Setup, SetupOptions, TrialSpec};
+pub use solo_run::{Prompt, SoloRun};
+pub use transcript::{BotTurn, Transcript, with_transcript};
 pub use trial::{TrialError, TrialRunner};
 pub use turn_times::{AnswerTimes, TurnTimes};

@@ -11,7 +11,8 @@ use crate::build_cache::BuiltProgram;
 use crate::clock::ClockSettings;
 use crate::{command, program_folder};
 
-const VALUES_FILE: &str = "tune.json";
+/// The file in a program's folder that has its values.
+pub const VALUES_FILE: &str = "tune.json";
 pub(crate) const VARIABLE_PREFIX: &str = "TUNE_";
 
 pub enum Player<'a> {
@@ -44,10 +45,45 @@ pub fn variable_name(parameter: &str) -> String {
     VARIABLE_PREFIX.chars().chain(letters).collect()
 }
 
+/// How a program is started. It gets its values in three ways: in a file, in environment variables,
+/// and in the `{name}` placeholders of its command.
+pub struct Invocation {
+    /// The program and its arguments.
+    pub words: Vec<String>,
+    pub variables: Vec<(String, String)>,
+    /// The contents of [`VALUES_FILE`].
+    pub values_json: String,
+}
+
+impl Invocation {
+    pub fn new(
+        program: &BuiltProgram,
+        values: &[(&str, &str)],
+        clock: ClockSettings,
+        memory_mb: u64,
+    ) -> Self {
+        let turn_ms = clock.turn_ms.map(|ms| ms.to_string());
+        let mut values = values.to_vec();
+        if let Some(turn_ms) = &turn_ms {
+            values.push(("turn_ms", turn_ms));
+        }
+        let to_json = |text: &str| text.parse().map_or_else(|_| text.into(), Value::Number);
+        let json: Value = values
+            .iter()
+            .map(|&(name, text)| (name, to_json(text)))
+            .collect();
+        let mut words = command_words(program, &values);
+        command::limit_java_heap(&mut words, memory_mb);
+        let variable = |&(name, text): &(&str, &str)| (variable_name(name), text.to_owned());
+        Self {
+            words,
+            variables: values.iter().map(variable).collect(),
+            values_json: json.to_string(),
+        }
+    }
+}
+
 /// Creates `folder` for one game of a program, and returns the command that starts the program.
-///
-/// The program gets its values in three ways: in `tune.json`, in environment variables, and in the
-/// `{name}` placeholders of its command.
 pub(crate) fn prepare_command(
     program: &BuiltProgram,
     values: &[(&str, &str)],
@@ -55,25 +91,12 @@ pub(crate) fn prepare_command(
     memory_mb: u64,
     folder: &Path,
 ) -> io::Result<Command> {
-    let turn_ms = clock.turn_ms.map(|ms| ms.to_string());
-    let mut values = values.to_vec();
-    if let Some(turn_ms) = &turn_ms {
-        values.push(("turn_ms", turn_ms));
-    }
-    let to_json = |text: &str| text.parse().map_or_else(|_| text.into(), Value::Number);
-    let json: Value = values
-        .iter()
-        .map(|&(name, text)| (name, to_json(text)))
-        .collect();
+    let invocation = Invocation::new(program, values, clock, memory_mb);
     fs::create_dir(folder)?;
-    fs::write(folder.join(VALUES_FILE), json.to_string())?;
+    fs::write(folder.join(VALUES_FILE), invocation.values_json)?;
     program_folder::populate(&program.folder, folder)?;
-    let mut words = command_words(program, &values);
-    command::limit_java_heap(&mut words, memory_mb);
-    let mut command = command::in_folder(&words, folder);
-    for (name, text) in values {
-        command.env(variable_name(name), text);
-    }
+    let mut command = command::in_folder(&invocation.words, folder);
+    command.envs(invocation.variables);
     Ok(command)
 }
 

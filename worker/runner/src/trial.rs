@@ -23,6 +23,7 @@ use crate::referees::codingame::{CodinGame, CodinGameReferee};
 use crate::referees::{RefereeHabits, RefereeOptions, RefereeProbe};
 use crate::sandbox::DenialFinder;
 use crate::setup::{BotCode, Contestant, RefereeSetup, Setup, SetupOptions, TrialSpec};
+use crate::transcript;
 
 const NO_CACHE: &str = "this worker runs no programs";
 
@@ -303,7 +304,10 @@ impl TrialRunner {
                 let _ = play(folder.path(), limits, false);
             }
         };
-        explain_denials(&self.denials, &self.options, players, &mut outcome, replay);
+        // A second game would take this one's place in the transcript.
+        if !transcript::is_recording() {
+            explain_denials(&self.denials, &self.options, players, &mut outcome, replay);
+        }
         let has_failure = outcome.seats.iter().any(|seat| seat.failure.is_some());
         if !trial.keep_moves && !has_failure {
             outcome.moves = None;

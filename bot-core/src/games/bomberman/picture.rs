@@ -2,9 +2,35 @@
 
 use super::board::SIDE;
 use super::{Cell, Content, Pickup, State};
-use crate::picture::{Form, Ink, Picture};
+use crate::picture::{Form, Ink, Picture, Symbol};
 
 const SQUARE: i32 = 48;
+
+pub const LEGEND: &[Symbol] = &[
+    Symbol::new(Form::Disc, Ink::Seat(0), "[0]", "a player, with its seat"),
+    Symbol::new(
+        Form::Disc,
+        Ink::Text,
+        "",
+        "a bomb, with the turns until it explodes",
+    ),
+    Symbol::new(
+        Form::Box,
+        Ink::Pale(0),
+        "o0",
+        "a cell with that seat's bomb",
+    ),
+    Symbol::new(Form::Box, Ink::Wall, "#", "metal"),
+    Symbol::new(
+        Form::Box,
+        Ink::Wood,
+        "w",
+        "wood, or with a number ore and its hit points",
+    ),
+    Symbol::new(Form::Box, Ink::Glow, "*", "a blast"),
+    Symbol::new(Form::Box, Ink::Fire, "F", "fire"),
+    Symbol::new(Form::Box, Ink::Prize, "a p", "ammo, or blast power"),
+];
 
 fn centre(cell: Cell) -> [i32; 2] {
     [cell.x, SIDE - 1 - cell.y].map(|coordinate| SQUARE * i32::from(coordinate) + SQUARE / 2)

@@ -7,7 +7,7 @@ use rand::RngExt;
 use super::board::{CELLS, SIDE};
 use super::{Action, Cell, Content, Direction, Pickup, Player, State};
 use crate::game::{Game, GameInfo, Rng, Seat, Seed, pick};
-use crate::picture::Picture;
+use crate::picture::{Picture, Symbol};
 
 const MIDDLE: u8 = SIDE / 2;
 /// The number of blocks of each kind in one half of the map.
@@ -110,6 +110,7 @@ impl Game for Bomberman {
         turn: Duration::from_millis(100),
         opening_moves: 3,
     };
+    const LEGEND: &'static [Symbol] = super::picture::LEGEND;
 
     type View = View;
     type Action = Action;

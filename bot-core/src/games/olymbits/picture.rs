@@ -6,10 +6,28 @@ use super::events::hurdles::{FINISH, Hurdles};
 use super::events::skating::Skating;
 use super::events::{ARCHERY, DIVING, HURDLES, SKATING};
 use super::{Action, PLAYERS, Position};
-use crate::picture::{Form, Ink, Picture};
+use crate::picture::{Form, Ink, Picture, Symbol};
 
 const PANEL: [i32; 2] = [300, 220];
 const NAMES: [&str; 4] = ["Hurdles", "Archery", "Skating", "Diving"];
+
+pub const LEGEND: &[Symbol] = &[
+    Symbol::new(Form::Disc, Ink::Seat(0), "@", "a player"),
+    Symbol::new(
+        Form::Disc,
+        Ink::Pale(0),
+        "",
+        "a player who is stunned or has fallen",
+    ),
+    Symbol::new(Form::Box, Ink::Wall, "#", "a hurdle"),
+    Symbol::new(
+        Form::Box,
+        Ink::Pale(0),
+        "",
+        "a lane, the distance skated, or the points of a dive",
+    ),
+    Symbol::new(Form::Disc, Ink::Ground(3), "", "the centre of the target"),
+];
 
 /// The part of the picture for one event. Its coordinates are relative to `corner`.
 struct Panel<'a> {

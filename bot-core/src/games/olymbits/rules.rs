@@ -12,7 +12,7 @@ use super::events::{Actions, EVENTS, Event};
 use super::sha1prng::Sha1Prng;
 use super::{Action, PLAYERS, Position, TURNS, View};
 use crate::game::{Game, GameInfo, Rng, Seat, Seed};
-use crate::picture::Picture;
+use crate::picture::{Picture, Symbol};
 
 const BRONZE: usize = 2;
 
@@ -99,6 +99,7 @@ impl Game for Olymbits {
         turn: Duration::from_millis(50),
         opening_moves: 3,
     };
+    const LEGEND: &'static [Symbol] = super::picture::LEGEND;
 
     type View = View;
     type Action = Action;

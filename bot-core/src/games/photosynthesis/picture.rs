@@ -3,10 +3,23 @@
 use super::Position;
 use super::hex::COORDINATES;
 use super::position::DAYS;
-use crate::picture::{Form, Ink, Picture};
+use crate::picture::{Form, Ink, Picture, Symbol};
 
 const HEXAGON: [i32; 2] = [60, 69];
 const ARROWS: [char; 6] = ['→', '↗', '↖', '←', '↙', '↘'];
+
+pub const LEGEND: &[Symbol] = &[
+    Symbol::new(
+        Form::Disc,
+        Ink::Seat(0),
+        "0:2",
+        "that seat's tree with its size, which is 0 for a seed",
+    ),
+    Symbol::new(Form::Disc, Ink::Pale(0), "", "a dormant tree"),
+    Symbol::new(Form::Hexagon, Ink::Ground(1), "", "poor soil"),
+    Symbol::new(Form::Hexagon, Ink::Ground(3), "", "rich soil"),
+    Symbol::new(Form::Hexagon, Ink::Shade, "", "a cell in shadow"),
+];
 
 pub fn picture(position: &Position) -> Picture {
     let mut picture = Picture::new([460, 440]);

@@ -7,7 +7,7 @@ use super::java_random::JavaRandom;
 use super::position::DAYS;
 use super::{Action, Position, Tree};
 use crate::game::{Game, GameInfo, Rng, Seat, Seed, pick};
-use crate::picture::Picture;
+use crate::picture::{Picture, Symbol};
 
 /// The order in which the referee's hash map lists the cells. The referee draws the holes from this
 /// list.
@@ -127,6 +127,7 @@ impl Game for Photosynthesis {
         // opening.
         opening_moves: 0,
     };
+    const LEGEND: &'static [Symbol] = super::picture::LEGEND;
 
     type View = Position;
     type Action = Action;

@@ -4,13 +4,15 @@ use std::time::Duration;
 
 use super::{Cell, Direction, Rider, View};
 use crate::game::{Game, GameInfo, Rng, Seat, Seed, pick};
-use crate::picture::Picture;
+use crate::picture::{Picture, Symbol};
 
 pub struct Tron {
     /// The position, from the view of the player to move.
     state: View,
     /// The eliminated players, in the order of their elimination.
     eliminated: Vec<usize>,
+    /// The player who was eliminated in the last turn, as it was before that turn.
+    crashed: Option<(usize, Rider)>,
 }
 
 impl Tron {
@@ -24,6 +26,7 @@ impl Tron {
                 riders,
             },
             eliminated: Vec::new(),
+            crashed: None,
         }
     }
 }
@@ -36,6 +39,7 @@ impl Game for Tron {
         turn: Duration::from_millis(100),
         opening_moves: 0,
     };
+    const LEGEND: &'static [Symbol] = super::picture::LEGEND;
 
     type View = View;
     type Action = Direction;
@@ -65,13 +69,14 @@ impl Game for Tron {
     fn play_turn(&mut self, actions: &[Option<Direction>]) {
         let View { players, me, .. } = self.state;
         let target = actions[me].and_then(|direction| self.state.target(direction));
+        self.crashed = None;
         match (target, &mut self.state.riders[me]) {
             (Some(cell), Some(rider)) => {
                 rider.head = cell;
                 rider.trail.insert(cell);
             }
             (_, rider) => {
-                *rider = None;
+                self.crashed = rider.take().map(|rider| (me, rider));
                 self.eliminated.push(me);
             }
         }
@@ -90,7 +95,7 @@ impl Game for Tron {
     }
 
     fn picture(&self) -> Picture {
-        super::picture::picture(&self.state)
+        super::picture::picture(&self.state, self.crashed)
     }
 
     /// A crash is legal only for a player who has no other move.

@@ -5,6 +5,7 @@ use tunefarm_cli::text::describe;
 
 use super::Session;
 use super::storing::warn_of_failed_experiment;
+use crate::dispatcher::moves_budget::MovesBudget;
 use crate::model::{Control, ExperimentId, Stage};
 use crate::schedule::{ExperimentFailure, Job, Priority};
 use crate::store::{DesiredState, LoadedRun};
@@ -78,6 +79,9 @@ impl Session {
                 job.add_stored_result(&result);
             }
         }
+        let used_bytes = self.store.used_move_bytes(desired.id).await?;
+        let moves_budget = MovesBudget::new(self.max_move_bytes, used_bytes);
+        self.moves_budgets.insert(desired.id, moves_budget);
         self.revisions.insert(desired.id, desired.revision);
         self.scheduler.jobs.insert(desired.id, job);
         Ok(())
@@ -89,6 +93,7 @@ impl Session {
         self.refits.forget(id);
         self.stored_statuses.remove(&id);
         self.revisions.remove(&id);
+        self.moves_budgets.remove(&id);
     }
 }
 

@@ -17,6 +17,7 @@ use tunefarm_proto::LEASE_LIFETIME;
 
 use super::calls::{Call, LeaseAnswer, Reply};
 use super::metrics::Metrics;
+use super::moves_budget::MovesBudget;
 use super::refits::Refits;
 use super::setups::PhaseSetups;
 use super::tickets::TicketSigner;
@@ -62,6 +63,9 @@ pub struct Session {
     awaiting_answer: BTreeSet<WorkerId>,
     /// The revision at which each experiment was loaded.
     revisions: BTreeMap<ExperimentId, i32>,
+    max_move_bytes: u64,
+    /// Each loaded experiment has one.
+    moves_budgets: BTreeMap<ExperimentId, MovesBudget>,
     last_tick: Instant,
     next_poll: Instant,
     /// The rows for the next transaction.
@@ -74,6 +78,7 @@ impl Session {
     pub async fn start(
         mut store: SchedulerStore,
         local_worker: WorkerId,
+        max_move_bytes: u64,
         metrics: Arc<Metrics>,
     ) -> Result<Self> {
         let mut scheduler = Scheduler::new(Some(local_worker), LEASE_LIFETIME, rand::random());
@@ -91,6 +96,8 @@ impl Session {
             newcomers: BTreeSet::new(),
             awaiting_answer: BTreeSet::new(),
             revisions: BTreeMap::new(),
+            max_move_bytes,
+            moves_budgets: BTreeMap::new(),
             last_tick: Instant::now(),
             next_poll: Instant::now(),
             batch: Batch::default(),

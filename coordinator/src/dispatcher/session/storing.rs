@@ -14,7 +14,10 @@ impl Session {
     pub(super) fn add_events_to_batch(&mut self) -> Result<()> {
         for event in std::mem::take(&mut self.scheduler.events) {
             match event {
-                SchedulerEvent::Played(experiment, result) => {
+                SchedulerEvent::Played(experiment, mut result) => {
+                    if let Some(budget) = self.moves_budgets.get_mut(&experiment) {
+                        budget.apply(&result.trial, &mut result.report.games);
+                    }
                     self.metrics.count_result(&result);
                     let definition = self.scheduler.jobs[&experiment].run.definition();
                     self.batch.add_result(experiment, definition, &result)?;

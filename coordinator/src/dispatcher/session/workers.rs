@@ -114,9 +114,11 @@ impl Session {
                     phase_setup: self.setups.get(key.experiment, job, trial).clone(),
                     trials: Vec::new(),
                 });
+            let mut spec = assignment.phase_setup.trial_spec(trial);
+            spec.keep_moves |= self.max_move_bytes > 0;
             assignment.trials.push(LeasedTrial {
                 signed: self.signer.issue(worker, key),
-                spec: assignment.phase_setup.trial_spec(trial),
+                spec,
             });
         }
         assignments.into_values().collect()

@@ -11,7 +11,7 @@ pub use referee::replay;
 
 /// The referee's own viewer, with the data of one game.
 pub struct Viewer {
-    /// One for each frame of the replay.
+    /// One for each frame of the replay, except for a last turn that the referee did not finish.
     pub views: Vec<View>,
     /// The error says why the jars have no viewer that can be served.
     pub files: anyhow::Result<ViewerFiles>,

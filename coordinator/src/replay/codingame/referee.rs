@@ -1,28 +1,27 @@
 //! Gives a game's stored moves to its CodinGame referee, in the sandbox.
 
-use std::io::Write;
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use tempfile::NamedTempFile;
-use tokio_util::sync::CancellationToken;
 use tunefarm_bot_core::game::Seed;
 use tunefarm_cli::input::BadInput;
 use tunefarm_runner::{
-    BuildCache, CacheSettings, CannotBuild, CodinGameReferee, CodinGameReplay, FileRef, Program,
-    SetupOptions, is_jar_name,
+    CannotBuild, CodinGameReferee, CodinGameReplay, Program, SetupOptions, is_jar_name,
 };
 
 use super::turns::split_into_turns;
 use super::{Viewer, ViewerFiles};
+use crate::replay::StoredGame;
 use crate::replay::frames::Frame;
 use crate::replay::moves::KEPT_MOVES_HELP;
-use crate::store::{Database, Game, GameRecord};
+use crate::replay::programs::run_blocking;
+use crate::store::{Game, GameRecord};
 
-/// `program` is the referee, and `names` has the name of each seat.
+/// `program` is the referee of `stored`, and `names` has the name of each seat.
 pub async fn replay(
-    database: &Database,
-    cache: &CacheSettings,
+    stored: &StoredGame,
     program: Program,
     options: SetupOptions,
     record: &GameRecord,
@@ -31,48 +30,24 @@ pub async fn replay(
     let moves = record.moves.clone();
     let moves = moves
         .ok_or_else(|| BadInput::new("this game's moves were not kept").help(KEPT_MOVES_HELP))?;
-    let cache = Arc::new(BuildCache::open(&cache.folder, cache.megabytes)?);
-    let mut copies = Vec::new();
-    for file in &program.files {
-        copies.push(copy_from_database(database, &cache, file).await?);
-    }
+    let cache = stored.cache_with(&[&program], &BTreeMap::new()).await?;
     let (game, names) = (record.game.clone(), names.to_vec());
-    // If this future is dropped, the thread ends its JVM.
-    let stop = CancellationToken::new();
-    let _stop_on_drop = stop.clone().drop_guard();
-    let task = tokio::task::spawn_blocking(move || {
-        let jars = program.files.iter().zip(&copies);
-        let jars = jars.filter(|(file, _)| is_jar_name(file.path.as_ref()));
-        let files = ViewerFiles::read(jars.map(|(_, copy)| copy.as_file()));
-        for (file, copy) in program.files.iter().zip(copies) {
-            cache.store(file.digest, copy)?;
-        }
-        let built = cache.prepare_with(&program, &options, &stop);
+    run_blocking(move |stop| {
+        let built = cache.prepare_with(&program, &options, stop);
         let built = built.map_err(explain_missing_java)?;
+        let paths = program.files.iter().map(|it| built.folder().join(&it.path));
+        let jars = paths.filter(|path| is_jar_name(path)).map(File::open);
+        let files = ViewerFiles::read(jars.collect::<io::Result<Vec<File>>>()?);
         let referee = CodinGameReferee::confined(&program, &built, cache, &options);
-        let played = referee.replay(Seed(game.seed), game.sides.len(), &moves, &stop);
+        let played = referee.replay(Seed(game.seed), game.sides.len(), &moves, stop);
         let played = played.context(
             "the referee failed on the stored moves, as it may if it does not follow its seed alone",
         )?;
         check_scores(&played, &game)?;
         let (frames, views) = split_into_turns(played, &names)?;
         Ok((frames, Viewer { views, files }))
-    });
-    task.await?
-}
-
-async fn copy_from_database(
-    database: &Database,
-    cache: &BuildCache,
-    file: &FileRef,
-) -> Result<NamedTempFile> {
-    let mut copy = cache.temp_file()?;
-    let mut index = 0;
-    while let Some(chunk) = database.file_chunk(file.digest, index).await? {
-        copy.write_all(&chunk)?;
-        index += 1;
-    }
-    Ok(copy)
+    })
+    .await
 }
 
 fn explain_missing_java(error: anyhow::Error) -> anyhow::Error {
@@ -96,7 +71,7 @@ fn check_scores(played: &CodinGameReplay, game: &Game) -> Result<()> {
         ))
         .help(
             "a referee that does not follow its seed alone cannot be replayed; \
-             `coordinator check` says whether this one does"
+             `check` says whether this one does"
         )
     );
     Ok(())

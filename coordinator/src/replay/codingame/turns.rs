@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 use tunefarm_bot_core::picture::Picture;
-use tunefarm_runner::{CodinGameReplay, ViewerFrame};
+use tunefarm_runner::{CodinGameReplay, Exchange, ViewerFrame};
 
 use super::{View, player_name};
 use crate::replay::frames::Frame;
@@ -36,19 +36,24 @@ pub fn split_into_turns(
         "the referee wrote more than {MAX_GAME_MB} MB for the viewer"
     );
     let (mut frames, mut views) = (Vec::new(), Vec::new());
-    let mut answers = vec![Vec::new(); names.len()];
+    let mut exchanges = Vec::new();
     let mut duration = DEFAULT_DURATION;
     for step in replay.steps {
         if step.frame.view.starts_with("KEY_FRAME") {
-            frames.push(text_frame(&step.frame, &answers, names));
-            answers.fill(Vec::new());
+            frames.push(text_frame(
+                &step.frame,
+                std::mem::take(&mut exchanges),
+                names,
+            ));
             let text = step.frame.view;
             duration = stated_duration(&text).unwrap_or(duration);
             views.push(View { text, duration });
         }
-        if let Some((seat, lines)) = step.answer {
-            answers[seat].extend(lines.unwrap_or_else(|| vec!["no answer".to_owned()]));
-        }
+        exchanges.extend(step.exchange);
+    }
+    if !exchanges.is_empty() {
+        // The referee did not finish the last turn, so the viewer shows the one before it again.
+        frames.push(text_frame(&ViewerFrame::default(), exchanges, names));
     }
     ensure!(!frames.is_empty(), "the referee wrote no frame to show");
     if let Some(last) = frames.last_mut() {
@@ -57,8 +62,13 @@ pub fn split_into_turns(
     Ok((frames, views))
 }
 
-/// `answers` has the lines that each seat wrote in the turn which `frame` ends.
-fn text_frame(frame: &ViewerFrame, answers: &[Vec<String>], names: &[String]) -> Frame {
+/// `exchanges` are those of the turn which `frame` ends.
+fn text_frame(frame: &ViewerFrame, exchanges: Vec<Exchange>, names: &[String]) -> Frame {
+    let mut answers = vec![Vec::new(); names.len()];
+    for exchange in &exchanges {
+        let no_answer = || vec!["no answer".to_owned()];
+        answers[exchange.seat].extend(exchange.answer.clone().unwrap_or_else(no_answer));
+    }
     let caption = |seat: usize| {
         let tooltips = frame.tooltips.iter().filter(|(own, _)| *own == seat);
         let texts: Vec<String> = tooltips.map(|(_, text)| plain_text(text, names)).collect();
@@ -72,6 +82,7 @@ fn text_frame(frame: &ViewerFrame, answers: &[Vec<String>], names: &[String]) ->
         summary: plain_text(&frame.summary, names),
         actions: answers.iter().map(|lines| lines.join("\n")).collect(),
         scores: Vec::new(),
+        exchanges,
     }
 }
 
@@ -96,7 +107,7 @@ fn plain_text(text: &str, names: &[String]) -> String {
 
 #[cfg(test)]
 mod tests {
-    use tunefarm_runner::ReplayStep;
+    use tunefarm_runner::{Prompt, ReplayStep};
 
     use super::*;
 
@@ -108,7 +119,11 @@ mod tests {
                 summary: summary.to_owned(),
                 tooltips: Vec::new(),
             },
-            answer: answer.map(|(seat, text)| (seat, text.map(lines))),
+            exchange: answer.map(|(seat, text)| Exchange {
+                seat,
+                prompt: Prompt::default(),
+                answer: text.map(lines),
+            }),
         }
     }
 

@@ -79,7 +79,7 @@ impl Scheduler {
 
         let audit_result = AuditResult {
             worker,
-            fingerprint: report.fingerprint(),
+            fingerprint: report.fingerprint(&trial),
         };
         if job.run.unplayed_trial(key.trial).is_none() {
             // The trial already has a result, so this one belongs to an audit.

@@ -4,11 +4,11 @@ use tonic::{Request, Response, Status};
 use tunefarm_proto::v1::experiments_server::Experiments;
 use tunefarm_proto::v1::{
     DeleteExperimentRequest, DeleteExperimentResponse, GetExperimentRequest, GetExperimentResponse,
-    GetProgressRequest, GetProgressResponse, GetSummaryRequest, GetSummaryResponse,
-    ListExperimentsRequest, ListExperimentsResponse, ListWorkersRequest, ListWorkersResponse,
-    QuarantineWorkerRequest, QuarantineWorkerResponse, RenameExperimentRequest,
-    RenameExperimentResponse, SubmitExperimentRequest, SubmitExperimentResponse,
-    UnquarantineWorkerRequest, UnquarantineWorkerResponse,
+    GetInterimResultRequest, GetInterimResultResponse, GetProgressRequest, GetProgressResponse,
+    GetSummaryRequest, GetSummaryResponse, ListExperimentsRequest, ListExperimentsResponse,
+    ListWorkersRequest, ListWorkersResponse, QuarantineWorkerRequest, QuarantineWorkerResponse,
+    RenameExperimentRequest, RenameExperimentResponse, SubmitExperimentRequest,
+    SubmitExperimentResponse, UnquarantineWorkerRequest, UnquarantineWorkerResponse,
 };
 
 use super::admin::{AdminService, RpcResult, error_status};
@@ -34,6 +34,16 @@ impl Experiments for AdminService {
         let progress = self.database.progress(&request.get_ref().experiment).await;
         let progress = progress.map_err(error_status)?.to_proto();
         Ok(Response::new(GetProgressResponse { progress }))
+    }
+
+    async fn get_interim_result(
+        &self,
+        request: Request<GetInterimResultRequest>,
+    ) -> RpcResult<GetInterimResultResponse> {
+        let name = &request.get_ref().experiment;
+        let result = self.database.interim_result(name).await;
+        let result = result.map_err(error_status)?.to_proto();
+        Ok(Response::new(GetInterimResultResponse { result }))
     }
 
     async fn get_summary(

@@ -1,6 +1,7 @@
 //! Converts the messages of the worker protocol. Everything that a worker sends is checked here.
 
 use tonic::Status;
+use tunefarm_bot_core::packed_moves::{pack, unpacked_length};
 use tunefarm_proto::{MAX_MOVES_BYTES, MAX_TEXT_BYTES, MAX_THREADS, PROTOCOL_VERSION, v1};
 
 use crate::dispatcher::{LeaseAnswer, SignedKey, SignedReport};
@@ -110,8 +111,14 @@ fn parse_game(game: v1::GameResult) -> Result<GameResult, Status> {
     let seats = game.seats.into_iter().map(parse_seat);
     Ok(GameResult {
         seats: seats.collect::<Result<_, _>>()?,
-        moves: parse_text(game.moves, MAX_MOVES_BYTES)?,
+        moves: parse_text(game.moves, MAX_MOVES_BYTES)?.and_then(parse_moves),
     })
+}
+
+/// Packs the moves unless the worker has done that, so that equal games have equal text. Moves that are
+/// packed wrongly are left out, and so are those that would be past the limit when they are unpacked.
+fn parse_moves(moves: String) -> Option<String> {
+    (unpacked_length(&moves)? <= MAX_MOVES_BYTES).then(|| pack(moves))
 }
 
 fn parse_seat(seat: v1::SeatResult) -> Result<SeatResult, Status> {
@@ -132,7 +139,13 @@ fn parse_text(text: Option<String>, max_bytes: usize) -> Result<Option<String>, 
         text.as_ref().is_none_or(|text| text.len() <= max_bytes),
         "the worker reported a text that is past the limit",
     )?;
-    Ok(text.map(|text| text.replace('\0', "\u{fffd}")))
+    Ok(text.map(|text| {
+        if text.contains('\0') {
+            text.replace('\0', "\u{fffd}")
+        } else {
+            text
+        }
+    }))
 }
 
 pub fn parse_signed_key(message: v1::TrialKey) -> SignedKey {

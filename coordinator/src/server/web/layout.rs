@@ -3,7 +3,10 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use url::form_urlencoded;
 
-const STYLE: &str = include_str!("assets/style.css");
+const STYLE: &str = concat!(
+    include_str!("assets/style.css"),
+    include_str!("assets/replay.css")
+);
 const SCRIPT: &str = concat!(
     include_str!("assets/page.js"),
     include_str!("assets/board.js"),

@@ -4,24 +4,22 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use axum::Router;
 use axum::extract::{FromRequestParts, Query, State};
+use axum::http::StatusCode;
 use axum::http::request::Parts;
-use axum::http::{StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use axum::routing::get;
 use serde::Deserialize;
-use tokio::sync::Mutex;
 use tunefarm_bot_core::catalog::Catalog;
 use tunefarm_runner::CacheSettings;
 
 use super::layout::{Page, Target};
 use super::live_updates::{LiveUpdates, UpdateGuard};
-use super::response::{error_response, html_response, unknown_experiment};
-use super::viewer::{self, RecentReplays, ViewerKey, embedding_policy};
-use super::{experiment, games, overview, replay};
-use crate::replay::Replay;
+use super::replay_route::{ReplayState, show_replay};
+use super::response::{error_response, html_response};
+use super::{experiment, games, overview, viewer};
 use crate::store::{Database, GameCursor, Selection};
 
 /// An open page sends this header to ask for an update after so many milliseconds.
@@ -30,14 +28,9 @@ const UPDATE_HEADER: &str = "tunefarm-update-after-ms";
 /// What all handlers share.
 #[derive(Clone)]
 pub struct WebState {
-    catalog: Arc<Catalog>,
     database: Database,
     live_updates: LiveUpdates,
-    /// The cache from which a replay runs its referee.
-    cache: CacheSettings,
-    recent_replays: RecentReplays,
-    /// Replaying a game takes a core from the workers, so only one runs at a time.
-    replay_lock: Arc<Mutex<()>>,
+    replays: ReplayState,
 }
 
 impl WebState {
@@ -48,18 +41,15 @@ impl WebState {
         cache: CacheSettings,
     ) -> Self {
         Self {
-            catalog,
+            replays: ReplayState::new(catalog, database.clone(), cache),
             database,
             live_updates,
-            cache,
-            recent_replays: RecentReplays::default(),
-            replay_lock: Arc::default(),
         }
     }
 
     /// The routes of referees' viewers. Their paths are secret, so they need no access check.
     pub(in crate::server) fn viewer_router(&self) -> Router {
-        viewer::router(self.recent_replays.clone())
+        viewer::router(self.replays.recent.clone())
     }
 
     /// The caller must add the access check, `require_view_access`.
@@ -69,7 +59,7 @@ impl WebState {
             .route("/workers", get(show_workers))
             .route("/experiment", get(show_experiment))
             .route("/games", get(show_games))
-            .route("/replay", get(show_replay))
+            .route("/replay", get(show_replay).with_state(self.replays.clone()))
             .with_state(self)
     }
 }
@@ -86,8 +76,6 @@ struct PageQuery {
     /// `trial` and `line_up` are the position in the list of games.
     trial: Option<i64>,
     line_up: i32,
-    /// The id of the game to replay.
-    game: i64,
 }
 
 /// What the browser asks for. For an update, extracting this waits until the update is due.
@@ -153,50 +141,4 @@ async fn show_games(
     let line_up = query.line_up;
     let cursor = query.trial.map(|trial| GameCursor { trial, line_up });
     request.respond(games::page(&state.database, &query.name, query.show, cursor).await)
-}
-
-async fn show_replay(
-    request: PageRequest,
-    State(state): State<WebState>,
-    Query(query): Query<PageQuery>,
-) -> Response {
-    // A separate task holds the lock until the game has been played, even if the browser disconnects.
-    let loaded = tokio::spawn(load_replay(state, query)).await;
-    match loaded.context("the replay failed").flatten() {
-        Ok((key, replay)) => {
-            let page = replay::page(&replay, Target::Server, key.as_ref());
-            let policy = key.map(|key| [(header::CONTENT_SECURITY_POLICY, embedding_policy(&key))]);
-            (policy, request.respond(Ok(page))).into_response()
-        }
-        Err(error) => error_response(error),
-    }
-}
-
-/// A replay that has a viewer comes with the key under which that is served.
-async fn load_replay(
-    state: WebState,
-    query: PageQuery,
-) -> Result<(Option<ViewerKey>, Arc<Replay>)> {
-    let _guard = state.replay_lock.lock().await;
-    let stored = state.database.stored_experiment(&query.name).await?;
-    let experiment = stored
-        .ok_or_else(|| unknown_experiment(&query.name))?
-        .request;
-    if let Some((key, replay)) = state.recent_replays.reopen(&experiment.name, query.game) {
-        return Ok((Some(key), replay));
-    }
-    let cache = || Ok(state.cache);
-    let replay = Replay::load(
-        state.catalog,
-        &state.database,
-        cache,
-        experiment,
-        query.game,
-    )
-    .await?;
-    if replay.viewer.is_none() {
-        return Ok((None, Arc::new(replay)));
-    }
-    let (key, replay) = state.recent_replays.insert(replay);
-    Ok((Some(key), replay))
 }

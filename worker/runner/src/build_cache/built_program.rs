@@ -52,6 +52,11 @@ impl BuiltProgram {
         })
     }
 
+    /// The folder with the program's files, and with those that its build made. They are read-only.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
     /// Says what has been damaged since the program was prepared, as far as the files' metadata
     /// shows it. This is cheap enough to call for every trial. After damage, prepare the program
     /// again.

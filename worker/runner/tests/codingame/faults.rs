@@ -1,5 +1,8 @@
 //! Failures of bots, of the referee and of its JVM.
 
+use tokio_util::sync::CancellationToken;
+use tunefarm_bot_core::game::Seed;
+
 use crate::experiment::{Experiment, scores};
 
 #[test]
@@ -105,6 +108,10 @@ fn a_bot_whose_failure_makes_the_referee_throw_loses_and_gets_no_second_game() {
     assert_eq!(scores(&game), [0.0, -1.0]);
     assert!(game.seats[1].failure.as_ref().unwrap().starts_with("crash"));
     assert_eq!(running.jvm_count(), 1);
+
+    let (moves, stop) = (game.moves.as_ref().unwrap(), CancellationToken::new());
+    let replay = running.referee().replay(Seed(1), 2, moves, &stop).unwrap();
+    assert_eq!(replay.scores, scores(&game));
 }
 
 #[test]

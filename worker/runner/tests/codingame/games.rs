@@ -98,6 +98,7 @@ fn the_moves_of_a_game_give_it_again_with_the_viewers_data() {
         replay
             .steps
             .iter()
-            .any(|step| step.answer == Some((1, None)))
+            .filter_map(|step| step.exchange.as_ref())
+            .any(|exchange| exchange.seat == 1 && exchange.answer.is_none())
     );
 }

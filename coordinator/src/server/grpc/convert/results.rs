@@ -11,7 +11,7 @@ use super::fields::{Convert, convert_enum, convert_required, convert_struct};
 use crate::config::StoredExperiment;
 use crate::model::{
     AttemptDetail, AttemptSummary, ExperimentProgress, ExperimentState, ExperimentStatus,
-    ParameterValues, SideFailures, Summary, TestResult, Verdict, WorkerStatus,
+    InterimResult, ParameterValues, SideFailures, Summary, TestResult, Verdict, WorkerStatus,
 };
 
 convert_enum! { ClockKind, v1::clock::Kind, [Virtual, Cpu, Wall] }
@@ -47,6 +47,9 @@ convert_struct! { AttemptSummary, v1::Attempt, [
 convert_struct! { WorkerStatus, v1::WorkerStatus, [
     worker, threads, games, failed_games, games_per_second, audits_passed, audits_failed, quarantine,
     sandbox, warnings, seconds_ago
+] }
+convert_struct! { InterimResult, v1::InterimResult, [
+    games, wins, draws, losses, elo, elo_low, elo_high, test
 ] }
 convert_struct! { TestResult, v1::TestResult, [model, elo0, elo1, llr, llr_low, llr_high, decision] }
 convert_struct! { AttemptDetail, v1::AttemptDetail, [

@@ -30,12 +30,21 @@ function shapeElement({ form, ink, centre: [x, y], size: [width, height], text }
   return element;
 }
 
+/** @param {{form: string, ink: Shape["ink"], meaning: string}} symbol */
+function legendItem({ form, ink, meaning }) {
+  const icon = svgElement("svg", { viewBox: "0 0 16 16", "aria-hidden": "true" });
+  icon.append(shapeElement({ form, ink, centre: [8, 8], size: [16, 16] }));
+  const item = document.createElement("li");
+  item.append(icon, meaning);
+  return item;
+}
+
 /**
  * @param {SVGElement} board
- * @param {{size: number[], shapes: Shape[], frames: {toggled: number[]}[]}} game
+ * @param {{size: number[], shapes: Shape[], legend: Object[], frames: {toggled: number[]}[]}} game
  * @returns {(turn: number) => void} Shows a turn.
  */
-function setUpBoard(board, { size, shapes, frames }) {
+function setUpBoard(board, { size, shapes, legend, frames }) {
   const depths = [...new Set(shapes.map((shape) => shape.layer))].sort((a, b) => a - b);
   const layers = new Map(depths.map((depth) => [depth, board.appendChild(svgElement("g", {}))]));
   const shown = new Map();
@@ -49,6 +58,7 @@ function setUpBoard(board, { size, shapes, frames }) {
 
   board.setAttribute("viewBox", `0 0 ${size.join(" ")}`);
   board.classList.toggle("blank", shapes.length === 0);
+  document.getElementById("legend").append(...legend.map(legendItem));
   frames[0].toggled.forEach(toggleShape);
   return (targetTurn) => {
     // A frame lists the shapes that differ from the previous frame, so the list works in both directions.

@@ -5,6 +5,18 @@ const MAX_TURN_MS = 400;
 // Playing a whole game takes about this long, unless its viewer has animations.
 const PLAY_MS = 40_000;
 
+/**
+ * Shows the stderr of the bot's latest turn.
+ * @param {Object<number, {note: string, stderr: string}>} turns The turns in which the bot was asked.
+ * @param {number} turn
+ */
+function showStderr(turns, turn) {
+  while (turn > 0 && !(turn in turns)) turn--;
+  const { note, stderr } = turns[turn] ?? {};
+  document.getElementById("turn-note").textContent = note ? `Turn ${turn}: ${note}` : "The bot has not been asked yet.";
+  document.getElementById("stderr").textContent = stderr ?? "";
+}
+
 /** @param {HTMLElement} root */
 function setUpReplay(root) {
   const game = JSON.parse(root.dataset.frames);
@@ -24,7 +36,9 @@ function setUpReplay(root) {
    */
   function show(targetTurn, ms = 0, speed = 0) {
     turn = Math.max(0, Math.min(lastTurn, targetTurn));
-    showPosition(turn, ms, speed);
+    // A viewer has no frame for a turn that the referee did not finish.
+    showPosition(viewer ? Math.min(turn, durations.length - 1) : turn, ms, speed);
+    if (game.output) showStderr(game.output.turns, turn);
     const { scores, actions, captions, summary } = frames[turn];
     for (const [column, texts] of [["score", turn === lastTurn ? scores : []], ["action", actions], ["caption", captions]]) {
       root.querySelectorAll(`td.${column}`).forEach((cell, seat) => (cell.textContent = texts[seat] ?? ""));
@@ -76,6 +90,8 @@ function setUpReplay(root) {
     else jump(targetTurn);
   });
 
+  // The browser's Back button may bring back the controls without the position.
+  addEventListener("pageshow", () => show(turn));
   show(0);
 }
 

@@ -23,11 +23,13 @@ impl RecentReplays {
         entry
     }
 
-    /// Finds the replay of a game, and makes it the latest.
+    /// Finds the replay of a game in which no bot ran again, and makes it the latest.
     pub fn reopen(&self, experiment: &str, game_id: i64) -> Option<Entry> {
         let mut entries = self.entries();
         let index = entries.iter().position(|(_, replay)| {
-            replay.game.game_id == game_id && replay.experiment == experiment
+            replay.game.game_id == game_id
+                && replay.experiment == experiment
+                && replay.output.is_none()
         })?;
         let entry = entries.remove(index)?;
         entries.push_front(entry.clone());

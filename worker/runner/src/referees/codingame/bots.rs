@@ -69,14 +69,8 @@ impl<'a> Bots<'a> {
         })
     }
 
-    /// The scores of a game that the referee could not finish, if that may be because a bot failed.
-    /// That bot loses, and the others tie.
-    pub fn scores_after_failure(&self) -> Option<Vec<f64>> {
-        let failed: Vec<bool> = self.bots.iter().map(|bot| bot.failure.is_some()).collect();
-        let score = |&has_failed: &bool| if has_failed { -1.0 } else { 0.0 };
-        failed
-            .contains(&true)
-            .then(|| failed.iter().map(score).collect())
+    pub fn failed_seats(&self) -> Vec<bool> {
+        self.bots.iter().map(|bot| bot.failure.is_some()).collect()
     }
 
     pub fn finish(self, scores: &[f64]) -> GameOutcome {
@@ -163,6 +157,15 @@ impl Bot {
             }
         }
     }
+}
+
+/// The scores of a game that the referee could not finish, if that may be because a bot failed.
+/// That bot loses, and the others tie.
+pub fn scores_after_failure(failed_seats: &[bool]) -> Option<Vec<f64>> {
+    let score = |&has_failed: &bool| if has_failed { -1.0 } else { 0.0 };
+    failed_seats
+        .contains(&true)
+        .then(|| failed_seats.iter().map(score).collect())
 }
 
 /// The experiment's `turn` replaces the referee's `limit`, except on the first turn and on one for

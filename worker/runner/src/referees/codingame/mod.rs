@@ -21,6 +21,6 @@ mod settings;
 
 pub use engine::Frame as ViewerFrame;
 pub use jars::{find_referee_jars, is_jar_name};
-pub use moves::ReplayStep;
+pub use moves::{Exchange, ReplayStep};
 pub use referee::{CodinGame, CodinGameFindings, CodinGameReferee, CodinGameReplay};
 pub use settings::CodinGameSettings;

@@ -9,6 +9,7 @@ use std::str::Split;
 
 use super::engine::{Answer, Frame, Request, Seats};
 use crate::outcome::GameError;
+use crate::solo_run::Prompt;
 
 pub fn record(moves: &mut String, request: &Request, answer: Option<&Answer>) {
     let seat = request.seat;
@@ -24,12 +25,30 @@ pub fn record(moves: &mut String, request: &Request, answer: Option<&Answer>) {
     }
 }
 
+/// Whether each seat has a time-out in `moves`.
+pub fn failed_seats(moves: &str, players: usize) -> Vec<bool> {
+    let has_failed = |seat: usize| {
+        let time_out = format!("{seat}!");
+        moves.split('\n').any(|line| line == time_out)
+    };
+    (0..players).map(has_failed).collect()
+}
+
 /// One step of a replay.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ReplayStep {
     pub frame: Frame,
-    /// The seat that was asked after this frame, with its answer unless it gave none.
-    pub answer: Option<(usize, Option<Vec<String>>)>,
+    /// The request that came with this frame. The last frame has none.
+    pub exchange: Option<Exchange>,
+}
+
+/// What a referee sent to one seat, and what it got back.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Exchange {
+    pub seat: usize,
+    pub prompt: Prompt,
+    /// `None` if the bot failed.
+    pub answer: Option<Vec<String>>,
 }
 
 /// Gives recorded answers. A request that has none gets a time-out.
@@ -72,12 +91,19 @@ impl<'a> Recording<'a> {
 
 impl Seats for Recording<'_> {
     fn answer(&mut self, request: &Request) -> Result<Option<Answer>, GameError> {
-        if request.line_count == 0 {
-            return Ok(Some(Answer::default()));
-        }
-        let answer = self.next_answer(request);
+        let answer = match request.line_count {
+            0 => Some(Answer::default()),
+            _ => self.next_answer(request),
+        };
         if let Some(step) = self.steps.last_mut() {
-            step.answer = Some((request.seat, answer.clone().map(|it| it.lines)));
+            step.exchange = Some(Exchange {
+                seat: request.seat,
+                prompt: Prompt {
+                    input: request.input.clone(),
+                    line_count: request.line_count,
+                },
+                answer: answer.clone().map(|it| it.lines),
+            });
         }
         Ok(answer)
     }
@@ -85,7 +111,7 @@ impl Seats for Recording<'_> {
     fn observe(&mut self, frame: Frame) {
         self.steps.push(ReplayStep {
             frame,
-            answer: None,
+            exchange: None,
         });
     }
 }

@@ -8,13 +8,13 @@ use tunefarm_bot_core::game::Seed;
 use tunefarm_cli::logging::note;
 use tunefarm_cli::text::printable_lines;
 
-use super::bots::Bots;
+use super::bots::{Bots, scores_after_failure};
 use super::engine::{self, Ending, Start};
 use super::error::RunError;
 use super::jvm::{Confinement, JvmCommand};
 use super::league::{self, League};
 use super::mode::{Mode, ModeChoice};
-use super::moves::{Recording, ReplayStep};
+use super::moves::{Recording, ReplayStep, failed_seats};
 use super::printed_exceptions::PrintedExceptions;
 use super::session::{Session, SessionPool};
 use super::settings::CodinGameSettings;
@@ -210,8 +210,15 @@ impl CodinGameReferee {
         let limits = Limits::default();
         let start = self.start(seed, players, limits, stop)?;
         let timer = GameTimer::start(limits.game_seconds, stop);
-        let replay = |session: &mut Session| replay_exactly(session, start, moves, &timer);
-        let (Ending { scores, .. }, steps) = self.sessions.with_session(replay)?;
+        let mut recording = Recording::new(moves);
+        let replay = |session: &mut Session| replay_exactly(session, start, &mut recording, &timer);
+        let scores = match self.sessions.with_session(replay) {
+            Err(error @ RunError::Referee(_)) => {
+                scores_after_failure(&failed_seats(moves, players)).ok_or(error)?
+            }
+            ending => ending?.scores,
+        };
+        let steps = recording.steps;
         Ok(CodinGameReplay { steps, scores })
     }
 
@@ -226,7 +233,7 @@ impl CodinGameReferee {
         let mut bots = Bots::start(context)?;
         let ending = match engine::play(session, start, &mut bots, &context.timer) {
             Err(error @ RunError::Referee(_)) => {
-                let scores = bots.scores_after_failure().ok_or(error)?;
+                let scores = scores_after_failure(&bots.failed_seats()).ok_or(error)?;
                 return Ok(Some(bots.finish(&scores)));
             }
             ending => ending?,
@@ -240,9 +247,9 @@ impl CodinGameReferee {
             0
         };
         if may_check && self.modes.count_game(count, is_suspect) {
-            let moves = outcome.moves.as_deref().unwrap_or_default();
-            let is_same = match replay_exactly(session, start, moves, &context.timer) {
-                Ok((exact, _)) => exact == ending,
+            let mut recording = Recording::new(outcome.moves.as_deref().unwrap_or_default());
+            let is_same = match replay_exactly(session, start, &mut recording, &context.timer) {
+                Ok(exact) => exact == ending,
                 Err(RunError::Referee(_)) => false,
                 Err(error) => return Err(error),
             };
@@ -293,11 +300,9 @@ impl CodinGameReferee {
 fn replay_exactly(
     session: &mut Session,
     mut start: Start,
-    moves: &str,
+    recording: &mut Recording,
     timer: &GameTimer,
-) -> Result<(Ending, Vec<ReplayStep>), RunError> {
+) -> Result<Ending, RunError> {
     start.mode = Mode::EXACT;
-    let mut recording = Recording::new(moves);
-    let ending = engine::play(session, start, &mut recording, timer)?;
-    Ok((ending, recording.steps))
+    engine::play(session, start, recording, timer)
 }
