@@ -3,9 +3,11 @@
 //!
 //! ```text
 //! cargo bench --bench load -- [GAMES]
+//! cargo bench --bench load -- moves [GAMES]    # the rate with the games' moves, and without
 //! ```
 
 mod memory;
+mod moves;
 
 use std::fs;
 use std::io::{BufRead, BufReader};
@@ -18,8 +20,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use backon::{ConstantBuilder, Retryable};
 use sqlx::{Connection, PgConnection, QueryBuilder};
+use tempfile::TempDir;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
+use tokio::task::JoinSet;
 use tunefarm_bot_core::catalog::Catalog;
 use tunefarm_proto::PROTOCOL_VERSION;
 use tunefarm_proto::connection::connect;
@@ -29,15 +33,19 @@ use tunefarm_proto::v1::{
 };
 
 use memory::peak_megabytes;
+use moves::sample_moves;
 
 const WORKERS: i64 = 1000;
 const TOKEN: &str = "benchmark";
 /// Rates are measured over this many games.
 const WINDOW: u64 = 200_000;
+/// How often the rates with and without moves are each measured.
+const ROUNDS: usize = 5;
+const PID_FILE: &str = "postgres/postmaster.pid";
 const EXPERIMENT_PAGE: &str = "/experiment?name=olymbits-weights";
 
 /// The result depends only on the trial, so that every worker passes its audits.
-fn simulated_result(trial: &Trial) -> TrialResult {
+fn simulated_result(trial: &Trial, moves: &[String]) -> TrialResult {
     let seat = |shift: usize| SeatResult {
         score: (trial.seed >> shift & 7) as f64,
         failure: None,
@@ -45,7 +53,8 @@ fn simulated_result(trial: &Trial) -> TrialResult {
     };
     let games = (0..trial.line_ups.len()).map(|game| GameResult {
         seats: (game..game + 3).map(|index| seat(3 * index)).collect(),
-        moves: None,
+        moves: (trial.keep_moves)
+            .then(|| moves[(trial.seed as usize + game) % moves.len()].clone()),
     });
     TrialResult {
         key: trial.key,
@@ -57,7 +66,12 @@ fn simulated_result(trial: &Trial) -> TrialResult {
 }
 
 /// `leases` counts the leases whose results were stored.
-async fn simulate_worker(address: String, worker: Worker, leases: Arc<AtomicU64>) -> Result<()> {
+async fn simulate_worker(
+    address: String,
+    worker: Worker,
+    moves: Arc<[String]>,
+    leases: Arc<AtomicU64>,
+) -> Result<()> {
     let mut client = FarmClient::new(connect(&address, None, TOKEN)?);
     let delays = ConstantBuilder::new()
         .with_delay(Duration::from_millis(200))
@@ -80,7 +94,9 @@ async fn simulate_worker(address: String, worker: Worker, leases: Arc<AtomicU64>
             .flat_map(|assignment| &assignment.trials);
         let report = ReportRequest {
             worker: Some(without_bots.clone()),
-            results: trials.map(simulated_result).collect(),
+            results: trials
+                .map(|trial| simulated_result(trial, &moves))
+                .collect(),
         };
         if !report.results.is_empty() && client.report(report).await.is_ok() {
             leases.fetch_add(1, Ordering::Relaxed);
@@ -194,85 +210,178 @@ fn coordinator(folder: &Path, arguments: &str) -> Command {
     command
 }
 
-#[tokio::main(flavor = "current_thread")]
-async fn main() -> Result<()> {
-    let total: u64 = std::env::args()
-        .skip(1)
-        .find_map(|word| word.parse().ok())
-        .unwrap_or(2_000_000);
-    let mut files = rustix::process::getrlimit(rustix::process::Resource::Nofile);
-    files.current = files.maximum;
-    rustix::process::setrlimit(rustix::process::Resource::Nofile, files)?;
+/// A new database with one experiment, its coordinator and the simulated workers.
+struct Farm {
+    _workers: JoinSet<Result<()>>,
+    leases: Arc<AtomicU64>,
+    address: String,
+    /// The arguments that started `server`.
+    serve: String,
+    server: ChildGuard,
+    database: PgConnection,
+    postgres_pid: u32,
+    db_command: ChildGuard,
+    folder: TempDir,
+}
 
-    let temp_dir = tempfile::tempdir()?;
-    let folder = temp_dir.path();
-    let address = std::net::TcpListener::bind("127.0.0.1:0")?
-        .local_addr()?
-        .to_string();
-    let serve = format!("serve --local-workers 0 --listen {address}");
-    let mut db_command = ChildGuard(coordinator(folder, "db").stdout(Stdio::piped()).spawn()?);
-    let db_output = BufReader::new(db_command.0.stdout.take().context("no output")?);
-    let url = db_output.lines().next().context("no URL")??;
-    let mut database = PgConnection::connect(&url).await?;
-    let postgres_pid: u32 = fs::read_to_string(folder.join("postgres/postmaster.pid"))?
-        .lines()
-        .next()
-        .context("no pid")?
-        .parse()?;
-    ensure!(
-        coordinator(
-            folder,
-            "submit olymbits-weights --optimizer spsa --games 100000000"
-        )
-        .output()?
-        .status
-        .success()
-    );
-    let server = ChildGuard(coordinator(folder, &serve).spawn()?);
+/// What was measured over some games.
+struct Rates {
+    games_per_second: f64,
+    cpu_ms_per_game: f64,
+    games_per_lease: f64,
+}
 
-    let bots = Catalog::built_in()
-        .bots()
-        .map(|bot| (bot.name.to_owned(), bot.version))
-        .collect();
-    let worker = Worker {
-        threads: 1,
-        bots,
-        protocol: PROTOCOL_VERSION,
-        ..Worker::default()
-    };
-    let leases = Arc::new(AtomicU64::new(0));
-    for id in 1..=WORKERS {
-        tokio::spawn(simulate_worker(
-            address.clone(),
-            Worker {
+impl Farm {
+    /// `flags` are those of `coordinator serve`, each with a space before it.
+    async fn start(flags: &str) -> Result<Self> {
+        let temp_dir = tempfile::tempdir()?;
+        let folder = temp_dir.path();
+        let address = std::net::TcpListener::bind("127.0.0.1:0")?
+            .local_addr()?
+            .to_string();
+        let serve = format!("serve --local-workers 0 --listen {address}{flags}");
+        let mut db_command = ChildGuard(coordinator(folder, "db").stdout(Stdio::piped()).spawn()?);
+        let db_output = BufReader::new(db_command.0.stdout.take().context("no output")?);
+        let url = db_output.lines().next().context("no URL")??;
+        let postgres_pid: u32 = fs::read_to_string(folder.join(PID_FILE))?
+            .lines()
+            .next()
+            .context("no pid")?
+            .parse()?;
+        let submit = "submit olymbits-weights --optimizer spsa --games 100000000";
+        ensure!(coordinator(folder, submit).output()?.status.success());
+        let server = ChildGuard(coordinator(folder, &serve).spawn()?);
+
+        let bots = Catalog::built_in()
+            .bots()
+            .map(|bot| (bot.name.to_owned(), bot.version))
+            .collect();
+        let worker = Worker {
+            threads: 1,
+            bots,
+            protocol: PROTOCOL_VERSION,
+            ..Worker::default()
+        };
+        let moves: Arc<[String]> = sample_moves()?.into();
+        let leases = Arc::new(AtomicU64::new(0));
+        let workers = (1..=WORKERS).map(|id| {
+            let worker = Worker {
                 id,
                 name: format!("w{id}"),
                 ..worker.clone()
-            },
-            leases.clone(),
-        ));
+            };
+            simulate_worker(address.clone(), worker, moves.clone(), leases.clone())
+        });
+        Ok(Self {
+            _workers: workers.collect(),
+            leases,
+            address,
+            serve,
+            server,
+            database: PgConnection::connect(&url).await?,
+            postgres_pid,
+            db_command,
+            folder: temp_dir,
+        })
     }
-    let cpu = || anyhow::Ok(cpu_seconds(server.0.id())? + cpu_seconds(postgres_pid)?);
+
+    fn cpu_seconds(&self) -> Result<f64> {
+        Ok(cpu_seconds(self.server.0.id())? + cpu_seconds(self.postgres_pid)?)
+    }
+
+    /// Measures the next `games` games.
+    async fn measure(&mut self, games: u64) -> Result<Rates> {
+        let first = wait_for_games(&mut self.database, 0).await?;
+        let started = Instant::now();
+        let cpu_before = self.cpu_seconds()?;
+        let leases_before = self.leases.load(Ordering::Relaxed);
+        let games = (wait_for_games(&mut self.database, first + games).await? - first) as f64;
+        Ok(Rates {
+            games_per_second: games / started.elapsed().as_secs_f64(),
+            cpu_ms_per_game: 1e3 * (self.cpu_seconds()? - cpu_before) / games,
+            games_per_lease: games / (self.leases.load(Ordering::Relaxed) - leases_before) as f64,
+        })
+    }
+
+    /// Returns the size of the games' table and its indexes for each game, and the share of games with moves.
+    async fn storage(&mut self) -> Result<(f64, f64)> {
+        let query = sqlx::query_as(
+            "SELECT pg_total_relation_size('tunefarm_data.games')::float8 / count(*), count(moves)::float8 / count(*)
+             FROM tunefarm_data.games",
+        );
+        Ok(query.fetch_one(&mut self.database).await?)
+    }
+
+    /// Waits until PostgreSQL has stopped, so that it takes nothing from the next measurement.
+    async fn stop(self) {
+        drop((self._workers, self.server, self.database, self.db_command));
+        while self.folder.path().join(PID_FILE).exists() {
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+    }
+}
+
+/// Alternates between a farm that keeps no moves, and one that keeps those of every game.
+async fn compare_with_and_without_moves(games: u64) -> Result<()> {
+    let mut rates = [Vec::new(), Vec::new()];
+    for _ in 0..ROUNDS {
+        for (rates, megabytes) in rates.iter_mut().zip([0, 100_000]) {
+            let mut farm = Farm::start(&format!(" --moves-mb {megabytes}")).await?;
+            wait_for_games(&mut farm.database, games / 2).await?;
+            let measured = farm.measure(games).await?;
+            let (bytes, share) = farm.storage().await?;
+            farm.stop().await;
+            println!(
+                "{:3.0}% of games with moves: {:.0} games/s, {:.4} ms of CPU and {bytes:.0} bytes a game",
+                100.0 * share,
+                measured.games_per_second,
+                measured.cpu_ms_per_game,
+            );
+            rates.push(measured.games_per_second);
+        }
+    }
+    let [without, with] = rates.map(|mut rates| {
+        rates.sort_by(f64::total_cmp);
+        rates[ROUNDS / 2]
+    });
+    let cost = 100.0 * (1.0 - with / without);
+    println!(
+        "medians: {without:.0} games/s without moves, and {with:.0} with them, which cost {cost:.1}%"
+    );
+    Ok(())
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<()> {
+    let words: Vec<String> = std::env::args().skip(1).collect();
+    let games: Option<u64> = words.iter().find_map(|word| word.parse().ok());
+    let mut files = rustix::process::getrlimit(rustix::process::Resource::Nofile);
+    files.current = files.maximum;
+    rustix::process::setrlimit(rustix::process::Resource::Nofile, files)?;
+    if words.iter().any(|word| word == "moves") {
+        return compare_with_and_without_moves(games.unwrap_or(WINDOW)).await;
+    }
+
+    let total = games.unwrap_or(2_000_000);
+    let mut farm = Farm::start("").await?;
     // The last window is measured with a page open.
     for middle in [WINDOW, total, total + WINDOW] {
-        let first = wait_for_games(&mut database, middle - WINDOW / 2).await?;
-        let page = (middle > total).then(|| tokio::spawn(poll_page(address.clone())));
-        let started = Instant::now();
-        let cpu_before = cpu()?;
-        let leases_before = leases.load(Ordering::Relaxed);
-        let games = (wait_for_games(&mut database, first + WINDOW).await? - first) as f64;
+        wait_for_games(&mut farm.database, middle - WINDOW / 2).await?;
+        let page = (middle > total).then(|| tokio::spawn(poll_page(farm.address.clone())));
+        let rates = farm.measure(WINDOW).await?;
         println!(
             "at {middle} games: {:.0} games/s, {:.3} ms of CPU a game, {:.0} games a lease, at most {:.0} MB",
-            games / started.elapsed().as_secs_f64(),
-            1e3 * (cpu()? - cpu_before) / games,
-            games / (leases.load(Ordering::Relaxed) - leases_before) as f64,
-            peak_megabytes(&server.0).context("the coordinator exited early")?,
+            rates.games_per_second,
+            rates.cpu_ms_per_game,
+            rates.games_per_lease,
+            peak_megabytes(&farm.server.0).context("the coordinator exited early")?,
         );
         if let Some(page) = page {
             page.abort();
         }
     }
 
+    let folder = farm.folder.path();
     ensure!(
         coordinator(folder, "pause olymbits-weights")
             .output()?
@@ -288,9 +397,10 @@ async fn main() -> Result<()> {
         "/games?name=olymbits-weights&show=lost",
         "/games?name=olymbits-weights&show=failed",
     ] {
-        println!("{path}: {:.2?}", time_page(&address, path).await?);
+        println!("{path}: {:.2?}", time_page(&farm.address, path).await?);
     }
-    drop(server);
+    farm.server.0.kill()?;
+    farm.server.0.wait()?;
     ensure!(
         coordinator(folder, "resume olymbits-weights")
             .output()?
@@ -302,17 +412,17 @@ async fn main() -> Result<()> {
         "SELECT * FROM experiment_status",
     ] {
         let started = Instant::now();
-        sqlx::query(view).execute(&mut database).await?;
+        sqlx::query(view).execute(&mut farm.database).await?;
         println!("{view}: {:.2?}", started.elapsed());
     }
     println!(
         "plain INSERTs: {:.0} games/s",
-        plain_insert_rate(&mut database).await?
+        plain_insert_rate(&mut farm.database).await?
     );
-    let stored = wait_for_games(&mut database, 0).await?;
+    let stored = wait_for_games(&mut farm.database, 0).await?;
     let started = Instant::now();
-    let _server = ChildGuard(coordinator(folder, &serve).spawn()?);
-    wait_for_games(&mut database, stored + 1).await?;
+    let _server = ChildGuard(coordinator(folder, &farm.serve).spawn()?);
+    wait_for_games(&mut farm.database, stored + 1).await?;
     println!(
         "a restart stores its first game after {:.2?}",
         started.elapsed()
