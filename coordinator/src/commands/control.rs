@@ -27,9 +27,9 @@ pub async fn run(
     client.control(name, control).await?;
     let state = client.progress(name).await?.state;
     let hint = if state == ExperimentState::Stopped {
-        ", until `coordinator serve` or `coordinator --experiment` runs it"
+        format!(", until `{}` runs it", address.command("serve", &[], &[]))
     } else {
-        ""
+        String::new()
     };
     Ok(writeln!(io::stdout(), "{name}: {state}{hint}")?)
 }

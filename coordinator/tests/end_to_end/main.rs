@@ -17,6 +17,7 @@ mod mock;
 mod on_finish;
 mod opponents;
 mod parameters;
+mod pasting;
 mod programs;
 mod protocol;
 mod proxy;
