@@ -106,9 +106,9 @@ pub async fn submit_and_wait(
         } else {
             leave(&client, name, is_comparison).await
         };
-        let interim = tokio::time::timeout(LEAVE_TIMEOUT, client.interim_result(name));
-        if is_comparison && let Ok(Ok(Some(interim))) = interim.await {
-            note(unfinished_text(name, definition, &interim));
+        let known = tokio::time::timeout(LEAVE_TIMEOUT, known_so_far(&client, name, definition));
+        if is_comparison && let Ok(Ok(Some(text))) = known.await {
+            note(text);
         }
         return Err(interrupted.into());
     };
@@ -128,6 +128,21 @@ async fn leave(client: &Client, name: &str, is_comparison: bool) -> Interrupted 
     } else {
         STILL_RUNNING
     }
+}
+
+/// What is known about a comparison after Ctrl-C. The last games may have finished it.
+async fn known_so_far(
+    client: &Client,
+    name: &str,
+    definition: &Definition,
+) -> Result<Option<String>> {
+    if let Some(interim) = client.interim_result(name).await? {
+        return Ok(Some(unfinished_text(name, definition, &interim)));
+    }
+    Ok(match observe(client, name).await? {
+        Observation::Ended(summary) => Some(result::text(&summary)),
+        Observation::Unfinished(_) => None,
+    })
 }
 
 /// Prints the result of a finished experiment. For one that failed, it returns the error.

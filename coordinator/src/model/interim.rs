@@ -67,9 +67,11 @@ mod tests {
 
     const GAMES_SEEN: u64 = 200;
 
-    /// The games that a simulated test needed after the first ones, divided by the forecast.
-    fn actual_to_forecast(model: Model, win_rate: f64, seed: u64) -> Option<f64> {
+    /// The games that a simulated test needed after the first ones, divided by the forecast. The true
+    /// gain is between -35 and +70 Elo.
+    fn actual_to_forecast(model: Model, seed: u64) -> Option<f64> {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let win_rate = rng.random_range(0.45..0.6);
         let mut sequential = Sequential::new(Test {
             bounds: Bounds::new(0.0, 30.0).unwrap(),
             model,
@@ -110,18 +112,17 @@ mod tests {
     }
 
     #[test]
-    fn the_forecast_of_a_test_s_length_is_right_within_a_factor_of_two_in_the_median() {
+    fn most_forecasts_of_a_test_s_length_are_right_within_a_factor_of_three() {
         for model in [Model::Logistic, Model::Normalized] {
-            for win_rate in [0.47, 0.52, 0.58] {
-                let ratios = (0..40).filter_map(|seed| actual_to_forecast(model, win_rate, seed));
-                let mut ratios: Vec<f64> = ratios.collect();
-                ratios.sort_by(f64::total_cmp);
-                let median = ratios[ratios.len() / 2];
-                assert!(
-                    (0.5..2.0).contains(&median),
-                    "{model:?} {win_rate}: {median}"
-                );
-            }
+            let ratios = (0..200).filter_map(|seed| actual_to_forecast(model, seed));
+            let mut ratios: Vec<f64> = ratios.collect();
+            ratios.sort_by(f64::total_cmp);
+            let quartiles = [1, 2, 3].map(|quarter| ratios[quarter * ratios.len() / 4]);
+            let [low, median, high] = quartiles;
+            assert!(
+                low > 1.0 / 3.0 && (0.5..2.0).contains(&median) && high < 3.0,
+                "{model:?}: {quartiles:?}"
+            );
         }
     }
 }
