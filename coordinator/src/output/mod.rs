@@ -3,6 +3,7 @@
 pub mod endings;
 mod failures;
 pub mod formats;
+pub mod interim;
 pub mod progress;
 pub mod result;
 pub mod table;

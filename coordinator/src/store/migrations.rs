@@ -18,8 +18,12 @@ const MIGRATIONS: &[MigrationFile] = &[
         sql: include_str!("../../../migrations/0002_trust.sql"),
     },
     MigrationFile {
+        description: "moves",
+        sql: include_str!("../../../migrations/0003_moves.sql"),
+    },
+    MigrationFile {
         description: "budgets",
-        sql: include_str!("../../../migrations/0003_budgets.sql"),
+        sql: include_str!("../../../migrations/0005_budgets.sql"),
     },
 ];
 
