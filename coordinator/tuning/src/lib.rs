@@ -6,7 +6,9 @@
 pub mod agreement;
 pub mod counts;
 pub mod effects;
+pub mod gain;
 pub mod optimizers;
+pub mod ranking;
 mod released;
 pub mod sequential;
 pub mod space;
