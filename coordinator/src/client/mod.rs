@@ -11,7 +11,9 @@ use tunefarm_proto::pin::Pin;
 use tunefarm_runner::Digest;
 
 use crate::config::{Request, StoredExperiment};
-use crate::model::{Control, ExperimentProgress, ExperimentStatus, Summary, WorkerStatus};
+use crate::model::{
+    Control, ExperimentProgress, ExperimentStatus, RankingStatus, Summary, WorkerStatus,
+};
 use crate::server::Role;
 use crate::store::{Database, Location};
 use remote::Remote;
@@ -170,6 +172,14 @@ impl Client {
             Self::Empty => Ok(Vec::new()),
             Self::Local(database) => database.statuses().await,
             Self::Remote(remote) => remote.statuses().await,
+        }
+    }
+
+    /// Rankings need an SQL connection, so a remote coordinator shows none.
+    pub async fn ranking_statuses(&self) -> Result<Vec<RankingStatus>> {
+        match self {
+            Self::Local(database) => database.ranking_statuses().await,
+            Self::Empty | Self::Remote(_) => Ok(Vec::new()),
         }
     }
 

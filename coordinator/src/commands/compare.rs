@@ -54,7 +54,7 @@ pub async fn run(catalog: Arc<Catalog>, options: Options, address: &Address) -> 
 }
 
 /// If a built-in bot and a stored experiment have the same name, the name means the bot.
-async fn parse_side(
+pub(super) async fn parse_side(
     catalog: &Catalog,
     text: &str,
     client: &Client,

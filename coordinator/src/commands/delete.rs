@@ -5,13 +5,13 @@ use std::io::{self, IsTerminal, Write};
 use anyhow::{Result, ensure};
 use tunefarm_cli::input::BadInput;
 
-use crate::client::Address;
-use crate::model::ExperimentStatus;
+use crate::client::{Address, Client};
+use crate::model::RankingStatus;
 
 #[derive(clap::Args)]
 #[group(id = "delete")]
 pub struct Options {
-    /// The name of the experiment
+    /// The name of the experiment or of the ranking
     name: String,
     /// Do not ask first
     #[arg(long, short)]
@@ -20,28 +20,46 @@ pub struct Options {
 
 pub async fn run(options: &Options, address: &Address) -> Result<()> {
     let client = address.open_existing().await?;
-    let status = client.summary(&options.name).await?.status;
+    let name = options.name.trim();
+    if let Client::Local(database) = &client
+        && database.progress(name).await?.is_none()
+        && let Some(summary) = database.ranking_summary(name).await?
+    {
+        let RankingStatus {
+            ranking,
+            state,
+            games,
+            ..
+        } = summary.status;
+        confirm(options, &ranking, &format!("a ranking, {state}"), games)?;
+        database.delete_ranking(&ranking).await?;
+        return Ok(writeln!(io::stdout(), "{ranking}: deleted")?);
+    }
+    let status = client.summary(name).await?.status;
     let name = &status.experiment;
-    ensure!(options.yes || confirm(&status)?, "`{name}` was not deleted");
+    let games = status.tune_games + status.verify_games;
+    confirm(options, name, &status.state.to_string(), games)?;
     client.delete(name).await?;
     Ok(writeln!(io::stdout(), "{name}: deleted")?)
 }
 
-fn confirm(status: &ExperimentStatus) -> Result<bool> {
-    let ExperimentStatus {
-        experiment, state, ..
-    } = status;
+/// Fails unless the user agrees.
+fn confirm(options: &Options, name: &str, state: &str, games: i64) -> Result<()> {
+    if options.yes {
+        return Ok(());
+    }
     ensure!(
         io::stdin().is_terminal(),
         BadInput::new("there is no terminal to ask in")
-            .help(format!("pass --yes to delete `{experiment}`"))
+            .help(format!("pass --yes to delete `{name}`"))
     );
-    let games = status.tune_games + status.verify_games;
     write!(
         io::stderr(),
-        "Delete `{experiment}` ({state}) and its {games} games? This cannot be undone. [y/N] "
+        "Delete `{name}` ({state}) and its {games} games? This cannot be undone. [y/N] "
     )?;
     let mut answer = String::new();
     io::stdin().read_line(&mut answer)?;
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+    let agrees = matches!(answer.trim().to_lowercase().as_str(), "y" | "yes");
+    ensure!(agrees, "`{name}` was not deleted");
+    Ok(())
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anyhow::{Context, Result};
 
 use crate::output::shell_quote;
-use crate::server::{Role, web_page_url, worker_command};
+use crate::server::{Role, control_token, web_page_url, worker_command};
 use crate::store::Location;
 
 #[derive(clap::Args)]
@@ -17,6 +17,9 @@ pub struct Options {
     /// Print the address of the web page, with its token
     #[arg(long, conflicts_with = "admin")]
     view: bool,
+    /// Print an address of the web page that also gives its controls, such as pause and delete
+    #[arg(long, conflicts_with_all = ["admin", "view"])]
+    controls: bool,
 }
 
 pub async fn run(options: &Options, location: &Location) -> Result<()> {
@@ -37,6 +40,8 @@ pub async fn run(options: &Options, location: &Location) -> Result<()> {
         format!("TUNEFARM_ADMIN_TOKEN={token} coordinator --coordinator {url}{pin} status")
     } else if options.view {
         web_page_url(&endpoint, &Role::View.token(&data_dir)?)
+    } else if options.controls {
+        web_page_url(&endpoint, &control_token(&Role::Admin.token(&data_dir)?))
     } else {
         worker_command(&endpoint, &Role::Worker.token(&data_dir)?)
     };

@@ -11,6 +11,7 @@ mod init;
 mod invite;
 mod on_finish;
 mod quarantine;
+mod rank;
 mod rename;
 mod replay;
 mod report;
@@ -65,6 +66,8 @@ enum Command {
     Apply(apply::Options),
     /// Find out whether one bot or vector is stronger than another
     Compare(Box<compare::Options>),
+    /// Rate many bots, and find out which is the strongest
+    Rank(Box<rank::Options>),
     /// Show every experiment's state and verdict
     Status(status::Options),
     /// Show an experiment's verdict and the values to use
@@ -85,7 +88,7 @@ enum Command {
     Cancel(control::Options),
     /// Give an experiment another name
     Rename(rename::Options),
-    /// Delete an experiment, with its games and its files
+    /// Delete an experiment or a ranking, with its games and its files
     Delete(delete::Options),
     /// Show every worker's state, speed and sandbox
     Workers(workers::Options),
@@ -142,6 +145,7 @@ async fn dispatch(
         Command::Check(options) => check::run(catalog, options, &address).await,
         Command::Apply(options) => apply::run(&catalog, &options, &address).await,
         Command::Compare(options) => compare::run(catalog, *options, &address).await,
+        Command::Rank(options) => rank::run(catalog, *options, &address).await,
         Command::Status(options) => status::run(&options, &address).await,
         Command::Best(options) => best::run(&catalog, &options, &address).await,
         Command::Replay(options) => replay::run(catalog, &options, &address).await,

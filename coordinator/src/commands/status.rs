@@ -7,9 +7,9 @@ use tunefarm_cli::text::printable_lines;
 
 use crate::client::Address;
 use crate::model::{ExperimentStatus, name_of};
-use crate::output::format_duration;
 use crate::output::result::format_interval;
 use crate::output::table::Table;
+use crate::output::{format_duration, ranking};
 use crate::store::Cell;
 
 #[derive(clap::Args)]
@@ -21,13 +21,23 @@ pub struct Options {
 }
 
 pub async fn run(options: &Options, address: &Address) -> Result<()> {
-    let statuses = address.open_existing().await?.statuses().await?;
-    let text = if options.json {
-        serde_json::to_string(&statuses)?
-    } else if statuses.is_empty() {
-        "No experiments yet. Try: coordinator --experiment olymbits-weights".to_owned()
-    } else {
-        table(statuses)
+    let client = address.open_existing().await?;
+    let statuses = client.statuses().await?;
+    if options.json {
+        return Ok(writeln!(
+            io::stdout(),
+            "{}",
+            serde_json::to_string(&statuses)?
+        )?);
+    }
+    let rankings = client.ranking_statuses().await?;
+    let text = match (statuses.is_empty(), rankings.is_empty()) {
+        (true, true) => {
+            "No experiments yet. Try: coordinator --experiment olymbits-weights".to_owned()
+        }
+        (true, false) => ranking::statuses(&rankings),
+        (false, true) => table(statuses),
+        (false, false) => table(statuses) + "\n\n" + &ranking::statuses(&rankings),
     };
     Ok(writeln!(io::stdout(), "{text}")?)
 }

@@ -85,8 +85,32 @@ pub async fn submit(
         .await
         .ok_or(Interrupted(""))??;
     let mut request = plan.request.clone();
+    build_programs(catalog, &mut request, local_games, address, stop).await?;
+    plan.make_room(&existing).await?;
+    let submitting = retry_on_outage(|| async {
+        let client = address.open().await?;
+        client.submit(&request).await?;
+        Ok(Submitted {
+            client,
+            name: request.name.clone(),
+        })
+    });
+    stop.run_until_cancelled(submitting)
+        .await
+        .ok_or(Interrupted(""))?
+}
+
+/// Warns of what may spoil the games, builds the programs, and notes the referee's habits.
+pub async fn build_programs(
+    catalog: Arc<Catalog>,
+    request: &mut Request,
+    local_games: LocalGames,
+    address: &Address,
+    stop: &CancellationToken,
+) -> Result<()> {
+    let cache = || local_cache(&address.location);
     let definition = &request.definition;
-    for warning in warnings_before_games(&request) {
+    for warning in warnings_before_games(request) {
         warn!("{warning}");
     }
     // An experiment that is resumed by its name has its files only in the database.
@@ -94,7 +118,7 @@ pub async fn submit(
         .files()
         .all(|file| request.bundle.paths.contains_key(&file.digest));
     if has_all_files && definition.programs().next().is_some() {
-        for name in unused_parameters(&request) {
+        for name in unused_parameters(request) {
             warn!("nothing in the bot uses `{name}`, so tuning it will do nothing");
         }
         let preflight = Preflight::new(catalog, &cache()?, request.clone(), stop.clone())?;
@@ -116,16 +140,5 @@ pub async fn submit(
             }
         }
     }
-    plan.make_room(&existing).await?;
-    let submitting = retry_on_outage(|| async {
-        let client = address.open().await?;
-        client.submit(&request).await?;
-        Ok(Submitted {
-            client,
-            name: request.name.clone(),
-        })
-    });
-    stop.run_until_cancelled(submitting)
-        .await
-        .ok_or(Interrupted(""))?
+    Ok(())
 }

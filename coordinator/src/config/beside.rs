@@ -10,11 +10,11 @@ use super::compare_options::CompareOptions;
 use super::request::Request;
 use crate::model::Code;
 
-/// The file beside one of two sources, and the turn time that it verifies with. It is `None` if the
+/// The file beside one of the sources, and the turn time that it verifies with. It is `None` if the
 /// comparison has a clock of its own, or if a side would not follow the turn time.
 pub fn turn_time_beside(
     catalog: &Catalog,
-    sides: &[BotSpec; 2],
+    sides: &[BotSpec],
     flags: &CompareOptions,
 ) -> Option<(PathBuf, f64)> {
     let follows_turn_time = |side: &BotSpec| match &side.bot.code {

@@ -41,19 +41,11 @@ impl Request {
         bundle: Bundle,
         flags: &CompareOptions,
     ) -> Result<Self, BadInput> {
-        let source = compare_settings::to_source(&flags.settings)?;
-        let settings = compare_settings::parse(&source, flags)?;
-        let options = compare_settings::merge_into(flags, &settings)?;
-        let mut reader = ProgramReader {
-            catalog,
-            game: None,
-            preset: Preset::for_sides(&mut sides, &settings)?,
-            folder: Path::new(""),
+        let Contest {
+            mut definition,
+            options,
             bundle,
-            referee_players: None,
-        };
-        change_programs(&mut sides, &settings, &mut reader)?;
-        let mut definition = define(&sides, &options, &settings, &mut reader)?;
+        } = Contest::read(catalog, &mut sides, bundle, flags)?;
         // A comparison needs its own seeds. Otherwise a vector would be judged on the games that it
         // was tuned on. The options are left out, because they may change when it is resumed.
         definition.seed = fingerprint(&json!(Definition {
@@ -62,14 +54,29 @@ impl Request {
         }));
         let name = match &options.name {
             Some(name) => name.clone(),
-            None => default_name(&sides[0].text, &sides[1].text, definition.seed),
+            None => {
+                let sides = format!("{} vs {}", sides[0].text, sides[1].text);
+                default_name(&sides, definition.seed)
+            }
         };
+        let request = Self::for_contest(check_name(&name)?, definition, &options, bundle);
+        request.check()?;
+        Ok(request)
+    }
+
+    /// Takes the games and the share of the workers from `options`.
+    pub(super) fn for_contest(
+        name: String,
+        definition: Definition,
+        options: &CompareOptions,
+        bundle: Bundle,
+    ) -> Self {
         let budget = Budget {
             tune: PhaseBudget::games(0),
             verify: PhaseBudget::games(options.games.unwrap_or(DEFAULT_MAX_GAMES)),
         };
-        let request = Self {
-            name: check_name(&name)?,
+        Self {
+            name,
             file_settings: FileSettings::new(&definition, budget),
             definition,
             budget,
@@ -78,23 +85,58 @@ impl Request {
                 share: options.share,
                 ..Overrides::default()
             },
-            bundle: reader.bundle,
+            bundle,
+        }
+    }
+}
+
+/// The game and the settings under which the sides of a comparison or of a ranking play.
+pub(super) struct Contest {
+    /// It compares the first two sides.
+    pub definition: Definition,
+    /// The flags, with the settings that mean the same as one of them.
+    pub options: CompareOptions,
+    pub bundle: Bundle,
+}
+
+impl Contest {
+    /// There must be at least two sides. The settings for programs are applied to them.
+    pub fn read(
+        catalog: &Catalog,
+        sides: &mut [BotSpec],
+        bundle: Bundle,
+        flags: &CompareOptions,
+    ) -> Result<Self, BadInput> {
+        let source = compare_settings::to_source(&flags.settings)?;
+        let settings = compare_settings::parse(&source, flags)?;
+        let options = compare_settings::merge_into(flags, &settings)?;
+        let mut reader = ProgramReader {
+            catalog,
+            game: None,
+            preset: Preset::for_sides(sides, &settings)?,
+            folder: Path::new(""),
+            bundle,
+            referee_players: None,
         };
-        request.check()?;
-        Ok(request)
+        change_programs(sides, &settings, &mut reader)?;
+        Ok(Self {
+            definition: define(sides, &options, &settings, &mut reader)?,
+            options,
+            bundle: reader.bundle,
+        })
     }
 }
 
 fn define(
-    sides: &[BotSpec; 2],
+    sides: &[BotSpec],
     options: &CompareOptions,
     settings: &Table,
     reader: &mut ProgramReader,
 ) -> Result<Definition, BadInput> {
-    let [a, b] = sides;
+    let (a, b) = (&sides[0], &sides[1]);
     let mut referee = choose_referee(sides, options, settings, reader)?;
     // If a side is an experiment with the same referee, its settings are the defaults.
-    let experiment = a.experiment.as_ref().or(b.experiment.as_ref());
+    let experiment = sides.iter().find_map(|side| side.experiment.as_ref());
     let experiment = experiment.filter(|it| it.referee == referee);
     if options.referee.is_none() {
         change_referee(&mut referee, settings, reader)?;
@@ -109,7 +151,7 @@ fn define(
         return Err(BadInput::new("a sequential test has no held-out opponents")
             .help("pass --games N, and no flag of the sequential test"));
     }
-    let mut bots = [&a.bot, &b.bot].into_iter().chain(opponents.all());
+    let mut bots = sides.iter().map(|side| &side.bot).chain(opponents.all());
     let has_programs = bots.any(|bot: &Bot| bot.program().is_some());
     drop(bots);
     let clock = choose_clock(options, settings, experiment, has_programs)?;
@@ -150,15 +192,15 @@ fn define(
     })
 }
 
-fn default_name(a: &str, b: &str, fingerprint: u64) -> String {
-    let sides = format!("{a} vs {b}").replace(char::is_control, " ");
+pub(super) fn default_name(sides: &str, fingerprint: u64) -> String {
+    let sides = sides.replace(char::is_control, " ");
     let suffix = format!(" #{:07x}", fingerprint >> 20);
     format!("{sides:.*}{suffix}", MAX_NAME_CHARS - suffix.len())
 }
 
 /// Applies `bot.build`, `bot.run` and `bot.files` to each side that is a program.
 fn change_programs(
-    sides: &mut [BotSpec; 2],
+    sides: &mut [BotSpec],
     settings: &Table,
     reader: &mut ProgramReader,
 ) -> Result<(), BadInput> {
@@ -167,9 +209,12 @@ fn change_programs(
     };
     let changes = reader.program(&entry.table()?.with_keys(&BOT_KEYS)?, "run")?;
     if sides.iter().all(|side| side.bot.program().is_none()) {
-        return Err(BadInput::new("both sides are built-in bots")
-            .at_span(entry.key_span())
-            .help("remove this setting, which is for programs"));
+        return Err(BadInput::new(match sides.len() {
+            2 => "both sides are built-in bots",
+            _ => "all sides are built-in bots",
+        })
+        .at_span(entry.key_span())
+        .help("remove this setting, which is for programs"));
     }
     for side in sides {
         side.bot
@@ -224,8 +269,8 @@ fn choose_clock(
     Ok(clock)
 }
 
-/// A bot needs its paths under any referee, so those of both sides' experiments are kept.
-fn choose_paths(sides: &[BotSpec; 2], settings: &Table) -> Result<AllowedPaths, BadInput> {
+/// A bot needs its paths under any referee, so those of all sides' experiments are kept.
+fn choose_paths(sides: &[BotSpec], settings: &Table) -> Result<AllowedPaths, BadInput> {
     let mut paths = sandbox::read(settings, Path::new(""))?;
     for experiment in sides.iter().filter_map(|side| side.experiment.as_ref()) {
         let AllowedPaths { read, write } = experiment.options.paths.clone();
@@ -241,7 +286,7 @@ fn choose_paths(sides: &[BotSpec; 2], settings: &Table) -> Result<AllowedPaths, 
 
 /// The referee that the flags or the settings name, or else the referee of one of the sides.
 fn choose_referee(
-    sides: &[BotSpec; 2],
+    sides: &[BotSpec],
     options: &CompareOptions,
     settings: &Table,
     reader: &mut ProgramReader,

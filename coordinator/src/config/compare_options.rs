@@ -74,16 +74,14 @@ fn parse_error_rate(text: &str) -> Result<f64, &'static str> {
 }
 
 impl CompareOptions {
+    pub(super) fn has_test_flags(&self) -> bool {
+        let numbers = [self.elo0, self.elo1, self.alpha, self.beta];
+        self.normalized || numbers.iter().any(Option::is_some)
+    }
+
     /// Returns `None` if the comparison plays a fixed number of games.
     pub(super) fn sequential_test(&self) -> Result<Option<Test>, BadInput> {
-        let has_test_flags = self.normalized
-            || self
-                .elo0
-                .or(self.elo1)
-                .or(self.alpha)
-                .or(self.beta)
-                .is_some();
-        if self.games.is_some() && !has_test_flags {
+        if self.games.is_some() && !self.has_test_flags() {
             return Ok(None);
         }
         Ok(Some(Test {

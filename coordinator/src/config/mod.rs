@@ -19,6 +19,7 @@ mod optimizer;
 mod overrides;
 mod preset;
 mod program;
+mod rank;
 mod referee_flags;
 mod request;
 mod resume;
@@ -36,6 +37,7 @@ pub use file::codingame::stated_players;
 pub use name::check_name;
 pub use overrides::{Overrides, PriorityOptions};
 pub use preset::Preset;
+pub use rank::RankRequest;
 pub use referee_flags::{Protocol, RefereeFlag};
 pub use request::{FileSettings, Request, StoredExperiment};
 

@@ -71,7 +71,7 @@ impl Preset {
     /// Finds the preset of a comparison, and applies it to its sides. Without the key, a side that
     /// is only a source is built like a side that is an experiment, so that the match is fair.
     pub(super) fn for_sides(
-        sides: &mut [BotSpec; 2],
+        sides: &mut [BotSpec],
         settings: &Table,
     ) -> Result<Option<Self>, BadInput> {
         let given = Self::read(settings)?;

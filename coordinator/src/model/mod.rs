@@ -6,6 +6,7 @@ mod definition;
 pub mod format;
 mod ids;
 mod phase_setup;
+mod ranking;
 mod report;
 mod seeds;
 mod status;
@@ -17,6 +18,10 @@ pub use budget::{Budget, MAX_GAMES, PhaseBudget};
 pub use definition::{CompareSpec, Definition, Opponents, Referee};
 pub use ids::{ExperimentId, TrialId, TrialKey, WorkerId};
 pub use phase_setup::PhaseSetup;
+pub use ranking::{
+    BotRating, MatchStatus, PairResult, RankedBot, RankingId, RankingState, RankingStatus,
+    RankingSummary, StoredRanking,
+};
 pub use report::{GameResult, SeatResult, TrialReport};
 pub use seeds::group_seed;
 pub use status::{Control, ExperimentState, Stage, Verdict, name_of};

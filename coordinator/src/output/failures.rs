@@ -8,7 +8,7 @@ use crate::model::{ExperimentStatus, SideFailures};
 /// The end of a traceback names the error.
 const STDERR_LINES: usize = 8;
 
-fn name(failures: &SideFailures, status: &ExperimentStatus) -> String {
+pub fn name(failures: &SideFailures, status: &ExperimentStatus) -> String {
     let bot = &status.bot;
     match (failures.side.as_deref(), &status.rival) {
         (None, _) => format!("{bot} in tuning"),

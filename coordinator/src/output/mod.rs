@@ -1,8 +1,9 @@
 //! What the commands print.
 
-mod failures;
+pub mod failures;
 pub mod formats;
 pub mod progress;
+pub mod ranking;
 pub mod result;
 pub mod table;
 pub mod values;

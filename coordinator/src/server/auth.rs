@@ -58,6 +58,18 @@ impl Role {
     }
 }
 
+/// The token for the controls of the web page. A browser sends its cookies to every port of a host,
+/// so it keeps this token and not the admin token, which can also run programs on the workers.
+pub fn control_token(admin_token: &str) -> String {
+    Digest::of(format!("controls of the web page: {admin_token}").as_bytes()).to_string()
+}
+
+/// Compares hashes in constant time, so that the timing does not even show the token's length.
+fn is_same_token(given: &[u8], expected: &str) -> bool {
+    let expected = Digest::of(expected.as_bytes());
+    Digest::of(given).0.ct_eq(&expected.0).into()
+}
+
 /// This type has no `Debug`, so that a token cannot get into a log.
 #[derive(Clone)]
 pub struct Tokens {
@@ -89,10 +101,13 @@ impl Tokens {
         }
     }
 
-    /// Compares hashes in constant time, so that the timing does not even show the token's length.
     pub fn matches(&self, role: Role, token: &[u8]) -> bool {
-        let expected = Digest::of(self.get(role).as_bytes());
-        Digest::of(token).0.ct_eq(&expected.0).into()
+        is_same_token(token, self.get(role))
+    }
+
+    /// Whether this is the admin token, or the [`control_token`] that follows from it.
+    pub fn gives_controls(&self, token: &[u8]) -> bool {
+        self.matches(Role::Admin, token) || is_same_token(token, &control_token(&self.admin))
     }
 
     /// Whether the value of an `authorization` header gives the rights of `role`.

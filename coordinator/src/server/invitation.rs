@@ -18,7 +18,7 @@ pub fn worker_command(endpoint: &Endpoint, token: &str) -> String {
     )
 }
 
-/// The URL that opens the web page with the view token.
+/// The URL that opens the web page with the view token, or with the token for its controls.
 pub fn web_page_url(endpoint: &Endpoint, token: &str) -> String {
     let mut query = form_urlencoded::Serializer::new(String::new());
     query.append_pair("token", token);

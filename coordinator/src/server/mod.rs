@@ -10,7 +10,7 @@ mod listener;
 mod routes;
 pub mod web;
 
-pub use auth::Role;
+pub use auth::{Role, control_token};
 pub use grpc::admin::MAX_ADMIN_MESSAGE_BYTES;
 pub use grpc::convert::Convert;
 pub use invitation::{web_page_url, worker_command};

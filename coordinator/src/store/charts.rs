@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use serde::Deserialize;
+use tunefarm_tuning::effects::Point;
 
 use super::Database;
 use super::database::fetch_json;
@@ -19,6 +20,19 @@ pub struct Curves {
     pub elo: Vec<f64>,
     pub elo_low: Vec<f64>,
     pub elo_high: Vec<f64>,
+}
+
+impl Curves {
+    /// The effect of each value tried, in increasing order.
+    pub fn effect(&self) -> Vec<Point> {
+        let point = |index: usize| Point {
+            value: self.tried[index],
+            elo: self.elo[index],
+            elo_low: self.elo_low[index],
+            elo_high: self.elo_high[index],
+        };
+        (0..self.tried.len()).map(point).collect()
+    }
 }
 
 /// A row of `verification_history`, with the limits and the verdict of its attempt.

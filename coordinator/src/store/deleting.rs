@@ -32,16 +32,19 @@ const OTHER_TABLES: [&str; 13] = [
 
 impl Database {
     /// An unknown name changes nothing.
-    ///
-    /// The experiment disappears in a first, short transaction, so that the scheduling coordinator
-    /// never waits for the long second one. The next deletion finishes one that was interrupted.
     pub async fn delete(&self, name: &str) -> Result<()> {
+        self.delete_all(&[name.to_owned()]).await
+    }
+
+    /// The experiments disappear in a first, short transaction, so that the scheduling coordinator
+    /// never waits for the long second one. The next deletion finishes one that was interrupted.
+    pub(super) async fn delete_all(&self, names: &[String]) -> Result<()> {
         let mut transaction = self.pool.begin().await.map_err(from_sqlx)?;
         let query = sqlx::query_scalar(
-            "SELECT id FROM tunefarm_data.experiments WHERE lower(name) = lower($1) FOR UPDATE",
+            "SELECT id FROM tunefarm_data.experiments WHERE lower(name) IN (SELECT lower(unnest($1::text[]))) FOR UPDATE",
         );
         let ids: Vec<i64> = query
-            .bind(name)
+            .bind(names)
             .fetch_all(&mut *transaction)
             .await
             .map_err(from_sqlx)?;
@@ -53,7 +56,9 @@ impl Database {
                  SELECT decode(hash[1], 'hex') FROM deleted, regexp_matches(definition, '\"digest\":\"([0-9a-f]{64})\"', 'g') hash
                  EXCEPT
                  SELECT decode(hash[1], 'hex') FROM tunefarm_data.experiments, regexp_matches(definition, '\"digest\":\"([0-9a-f]{64})\"', 'g') hash
-                 WHERE id <> ALL($1))",
+                 WHERE id <> ALL($1)
+                 EXCEPT
+                 SELECT sha256 FROM tunefarm_data.ranking_files)",
         );
         query
             .bind(&ids)

@@ -1,4 +1,4 @@
-//! Lists the experiments that have finished or failed.
+//! Lists the experiments that have finished or failed, except the matches of rankings.
 
 use anyhow::Result;
 use serde::Deserialize;
@@ -22,7 +22,7 @@ impl Database {
                  WHEN 'failed' THEN extract(epoch FROM asked_at)
                  ELSE (SELECT max(attempt) FROM tunefarm_data.attempts WHERE experiment_id = e.id) END))
              FROM tunefarm_data.experiments e JOIN tunefarm_data.standings USING (id)
-             WHERE state IN ('finished', 'failed')",
+             WHERE state IN ('finished', 'failed') AND e.name NOT IN (SELECT comparison FROM tunefarm_data.matches)",
         );
         fetch_json(query, &self.pool).await
     }

@@ -148,14 +148,20 @@ impl Database {
     }
 
     /// Counts the rankings in the newest `limit` games, but only those of the latest phase.
-    pub async fn latest_ranks(&self, experiment: &str, limit: i64) -> Result<Vec<RankCount>> {
+    /// Games against the opponents `held_out` are left out.
+    pub async fn latest_ranks(
+        &self,
+        experiment: &str,
+        held_out: &[&str],
+        limit: i64,
+    ) -> Result<Vec<RankCount>> {
         let query = sqlx::query_scalar(
             "SELECT json_build_object('attempt', attempt, 'sides', sides, 'ranks', ranks, 'games', count(*)) FROM (
-                 SELECT attempt, sides, ranks, trial FROM game_list WHERE experiment_id = $1 ORDER BY trial DESC LIMIT $2
+                 SELECT attempt, sides, ranks, trial FROM game_list WHERE experiment_id = $1 AND NOT sides && $3 ORDER BY trial DESC LIMIT $2
              ) latest GROUP BY attempt, sides, ranks ORDER BY max(trial) DESC",
         );
         let id = self.experiment_id(experiment).await?;
-        let query = query.bind(id).bind(limit).persistent(false);
+        let query = query.bind(id).bind(limit).bind(held_out).persistent(false);
         let mut counts: Vec<RankCount> = fetch_json(query, &self.pool).await?;
         let attempt = counts.first().and_then(|newest| newest.attempt);
         counts.retain(|count| count.attempt == attempt);

@@ -17,6 +17,10 @@ const MIGRATIONS: &[MigrationFile] = &[
         description: "trust",
         sql: include_str!("../../../migrations/0002_trust.sql"),
     },
+    MigrationFile {
+        description: "rankings",
+        sql: include_str!("../../../migrations/0004_rankings.sql"),
+    },
 ];
 
 struct MigrationFile {

@@ -8,10 +8,12 @@ use super::outage::from_sqlx;
 use crate::model::{ExperimentProgress, ExperimentStatus, Summary};
 
 impl Database {
-    /// All experiments, the oldest first.
+    /// All experiments except the matches of rankings, the oldest first.
     pub async fn statuses(&self) -> Result<Vec<ExperimentStatus>> {
-        let query =
-            sqlx::query_scalar("SELECT to_json(s) FROM experiment_status s ORDER BY created_at");
+        let query = sqlx::query_scalar(
+            "SELECT to_json(s) FROM experiment_status s
+             WHERE experiment NOT IN (SELECT experiment FROM ranking_matches) ORDER BY created_at",
+        );
         fetch_json(query, &self.pool).await
     }
 

@@ -1,6 +1,7 @@
 //! Lists the workers, and stores the quarantines that users begin and end.
 
 use anyhow::Result;
+use serde::Deserialize;
 use tunefarm_cli::input::BadInput;
 
 use super::Database;
@@ -10,13 +11,44 @@ use super::voiding::void_after_quarantine;
 use crate::model::{WorkerId, WorkerStatus};
 use crate::schedule::voiding::VoidScope;
 
+/// What one worker played of one experiment.
+#[derive(Deserialize)]
+pub struct ExperimentWorker {
+    pub worker: String,
+    pub games: i64,
+    pub failed_games: i64,
+    pub sandbox: Option<String>,
+    pub is_quarantined: bool,
+    /// The workers whose results in this experiment differ from its own.
+    pub disagrees_with: Vec<String>,
+}
+
 impl Database {
+    /// Those that cannot be trusted come first, and then those that played most.
+    pub async fn workers_of(&self, experiment: &str, limit: i64) -> Result<Vec<ExperimentWorker>> {
+        let query = sqlx::query_scalar(
+            "SELECT to_json(played) FROM (
+                 SELECT w.name AS worker, w.sandbox, sum(r.games) AS games, sum(r.failed_games) AS failed_games,
+                        bool_or(w.quarantine IS NOT NULL) AS is_quarantined, ARRAY(
+                            SELECT CASE w.name WHEN first THEN second ELSE first END FROM tunefarm_data.current_disagreements
+                            WHERE experiment_id = e.id AND w.name IN (first, second) ORDER BY 1) AS disagrees_with
+                 FROM tunefarm_data.experiments e
+                 CROSS JOIN LATERAL (
+                     SELECT worker_id, sum(games) AS games, sum(failed_games) AS failed_games
+                     FROM tunefarm_data.results WHERE experiment_id = e.id GROUP BY worker_id) r
+                 JOIN tunefarm_data.numbered_workers w ON w.id = r.worker_id
+                 WHERE e.name = $1 GROUP BY e.id, w.name, w.number, w.sandbox
+             ) played ORDER BY is_quarantined OR disagrees_with <> '{}' DESC, games DESC, worker LIMIT $2",
+        );
+        fetch_json(query.bind(experiment).bind(limit), &self.pool).await
+    }
+
     /// The connected workers by name, and then the others, those that left last first.
     pub async fn workers(&self, limit: i64) -> Result<Vec<WorkerStatus>> {
         let query = sqlx::query_scalar(
             "SELECT to_json(w) FROM (
-                 SELECT *, extract(epoch FROM now() - last_seen)::float8 AS seconds_ago FROM worker_status
-             ) w ORDER BY least(last_seen, now() - interval '1 minute') DESC, worker LIMIT $1",
+                 SELECT *, extract(epoch FROM now() - last_seen)::float8 AS seconds_ago FROM worker_list
+             ) w ORDER BY least(last_seen, now() - interval '1 minute') DESC, worker, number LIMIT $1",
         );
         fetch_json(query.bind(limit), &self.pool).await
     }

@@ -19,24 +19,21 @@ pub struct Browser {
     folder: tempfile::TempDir,
 }
 
-/// The WebDriver command that fetches the ChromeDriver log with this name.
+/// One of ChromeDriver's own commands: its path in the session, and its body.
 #[derive(Debug)]
-struct Log(&'static str);
+struct DriverCommand(&'static str, Value);
 
-impl WebDriverCompatibleCommand for Log {
+impl WebDriverCompatibleCommand for DriverCommand {
     fn endpoint(
         &self,
         base: &url::Url,
         session: Option<&str>,
     ) -> Result<url::Url, url::ParseError> {
-        base.join(&format!("session/{}/se/log", session.unwrap()))
+        base.join(&format!("session/{}/{}", session.unwrap(), self.0))
     }
 
     fn method_and_body(&self, _: &url::Url) -> (axum::http::Method, Option<String>) {
-        (
-            axum::http::Method::POST,
-            Some(json!({ "type": self.0 }).to_string()),
-        )
+        (axum::http::Method::POST, Some(self.1.to_string()))
     }
 }
 
@@ -65,7 +62,7 @@ impl Browser {
         if rustix::process::geteuid().is_root() {
             flags.push("--no-sandbox");
         }
-        let capabilities = json!({ "goog:chromeOptions": { "args": flags }, "goog:loggingPrefs": { "browser": "ALL", "performance": "ALL" } });
+        let capabilities = json!({ "acceptInsecureCerts": true, "goog:chromeOptions": { "args": flags }, "goog:loggingPrefs": { "browser": "ALL", "performance": "ALL" } });
         let mut builder = ClientBuilder::new(HttpConnector::new());
         let client = builder
             .capabilities(capabilities.as_object().unwrap().clone())
@@ -135,13 +132,60 @@ impl Browser {
             .unwrap();
     }
 
+    /// Like [`Self::wait_for_text`], but the page updates at once, as when its reader returns to it.
+    pub async fn update_until(&self, selector: &str, expected: &str) {
+        let returning = async {
+            loop {
+                tokio::time::sleep(Duration::from_millis(400)).await;
+                self.run("document.dispatchEvent(new Event('visibilitychange'))")
+                    .await;
+            }
+        };
+        tokio::select! {
+            () = self.wait_for_text(selector, expected) => {}
+            () = returning => {}
+        }
+    }
+
+    /// Sends a control's form. It agrees to the question, if the page asks one.
+    pub async fn use_control(&self, action: &str) {
+        let form = format!("form[data-action={action}]");
+        self.wait_for_text(&form, "").await;
+        self.click(Locator::Css(&format!("{form} button"))).await;
+        let _ = self.client.accept_alert().await;
+    }
+
+    /// Opens each page in a phone's width, and asserts that nothing in it is wider than its box.
+    pub async fn assert_fits_a_phone(&self, urls: &[String]) {
+        let size = json!({ "width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": false });
+        self.devtools("Emulation.setDeviceMetricsOverride", size)
+            .await;
+        for url in urls {
+            self.open(url).await;
+            let script = "document.querySelectorAll('details').forEach(it => it.open = true);
+                return [...document.querySelectorAll('html, .card, .scroll')]
+                    .filter(it => it.scrollWidth > it.clientWidth).map(it => it.innerText)";
+            assert_eq!(self.run(script).await, json!([]), "{url}");
+        }
+        self.devtools("Emulation.clearDeviceMetricsOverride", json!({}))
+            .await;
+    }
+
+    async fn devtools(&self, method: &str, parameters: Value) {
+        let body = json!({ "cmd": method, "params": parameters });
+        let command = DriverCommand("goog/cdp/execute", body);
+        self.client.issue_cmd(command).await.unwrap();
+    }
+
+    async fn log(&self, name: &str) -> Value {
+        let command = DriverCommand("se/log", json!({ "type": name }));
+        self.client.issue_cmd(command).await.unwrap()
+    }
+
     /// Asserts that the console is empty, and that every requested URL starts with one of `prefixes`.
     pub async fn assert_no_errors_or_other_requests(&self, prefixes: &[&str]) {
-        assert_eq!(
-            self.client.issue_cmd(Log("browser")).await.unwrap(),
-            json!([])
-        );
-        let events = self.client.issue_cmd(Log("performance")).await.unwrap();
+        assert_eq!(self.log("browser").await, json!([]));
+        let events = self.log("performance").await;
         let events = events.as_array().unwrap().iter().map(|entry| {
             serde_json::from_str::<Value>(entry["message"].as_str().unwrap()).unwrap()
         });

@@ -72,6 +72,8 @@ fn two_workers_that_disagree_give_no_verdict_until_one_is_in_quarantine() {
     let warning = "Workers good and skewed disagree";
     assert!(result["warnings"][0].as_str().unwrap().starts_with(warning));
     assert!(farm.run("status").ok().contains(warning));
+    let page = farm.run("report duel").ok();
+    assert!(page.contains(warning) && page.contains("disagrees with skewed"));
     assert_eq!(farm.count("SELECT count(*) FROM verification_history"), 0);
 
     farm.run("quarantine skewed").ok();

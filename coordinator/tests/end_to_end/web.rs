@@ -62,18 +62,46 @@ async fn an_open_page_follows_an_experiment_to_its_verdict() {
         (reader.texts(".headline").await, reader.texts("a").await),
         (vec![answer], vec![])
     );
+    let written = reader.texts("header time").await[0].replace(" UTC", ":00");
+    let written = humantime::parse_rfc3339_weak(&written).unwrap();
+    assert!(written.elapsed().unwrap().as_secs() < 600);
+    assert_eq!(reader.texts("form").await, [""; 0]);
     reader.assert_no_errors_or_other_requests(&["file:"]).await;
 
     drop(worker);
+    farm.run("submit quick.toml --games 900").ok();
+    browser
+        .update_until("#verdict", "waiting for workers")
+        .await;
+    assert!(looks_live(&browser).await);
     server.stop(Signal::TERM).ok();
     browser.wait_for_text("#contact", "not running").await;
+    assert!(!looks_live(&browser).await);
+
     let running = experiment(900);
-    browser
-        .wait_for_text("#verdict", "waiting for workers")
-        .await;
+    let page = browser.client.current_url().await.unwrap();
+    for _ in 0..7 {
+        let tab = browser.client.new_window(true).await.unwrap().handle;
+        browser.client.switch_to_window(tab).await.unwrap();
+        browser.open(page.as_str()).await;
+    }
+    let time_in_queue = "return fetch('healthz').then(it => it.text()).then(() => Math.max(
+        ...performance.getEntries().filter(it => it.requestStart).map(it => it.requestStart - it.fetchStart)))";
+    assert!(browser.run(time_in_queue).await.as_f64().unwrap() < 1000.0);
     let _worker = start(&mut farm.worker("w"));
     running.wait().ok();
-    browser.wait_for_text("#verdict", "97.5% confidence").await;
+    for tab in browser.client.windows().await.unwrap() {
+        browser.client.switch_to_window(tab).await.unwrap();
+        browser.wait_for_text("#verdict", "97.5% confidence").await;
+    }
+}
+
+/// Whether the page shows a progress line or a control, or says that something is happening now.
+async fn looks_live(browser: &Browser) -> bool {
+    let script =
+        "return [...document.querySelectorAll('.live, .control')].some(it => it.checkVisibility())
+        || getComputedStyle(document.querySelector('h1 .badge'), '::before').content != '\"was \"'";
+    browser.run(script).await == true
 }
 
 #[tokio::test]
@@ -187,7 +215,7 @@ async fn markup_in_names_and_on_stderr_stays_text() {
 
     browser.open(&site).await;
     browser.click(LinkText(&name)).await;
-    for next in ["the list", "", "Experiments"] {
+    for next in ["The list", "", "Experiments"] {
         assert!(browser.texts("h1").await[0].contains(&name));
         assert!(next.is_empty() || browser.texts("details pre").await[0].contains(MARKUP));
         assert_eq!(browser.texts("main :is(script, img, b)").await, [""; 0]);
@@ -249,8 +277,28 @@ fn another_host_name_needs_the_view_token() {
         "/nowhere",
         "/experiment?name=none",
         "/games?name=none",
+        "/ranking?name=none",
         "/replay?name=none&game=1",
     ] {
         assert_eq!(status(path, "Host: [::1]\r\n"), "404");
+    }
+    for (path, explanation) in [
+        (
+            "/replay?name=a&game=x",
+            "`game` is `x`, but it must be a whole number.",
+        ),
+        (
+            "/games?show=%3Cb%3E",
+            "`show` is `&lt;b&gt;`, but it must be all, lost or failed.",
+        ),
+        ("/experiment?from=-1", "a whole number from 0"),
+        ("/experiment?name=%00", "a name without control characters"),
+        ("/ranking?name=a&name=b", "It gives a value twice."),
+    ] {
+        let response = farm.get(path, "Host: localhost\r\n");
+        assert!(
+            response.starts_with("HTTP/1.0 400") && response.contains(explanation),
+            "{path}"
+        );
     }
 }

@@ -1,4 +1,4 @@
-//! Checks who may see the web page and the metrics.
+//! Checks who may see the web page and the metrics, and who may use the page's controls.
 
 use std::net::IpAddr;
 
@@ -11,7 +11,19 @@ use axum_extra::extract::cookie::{Cookie, CookieJar, SameSite};
 use serde::Deserialize;
 
 use super::response::error_page;
-use crate::server::auth::{Role, Tokens};
+use crate::server::auth::{Role, Tokens, control_token};
+
+/// `page.js` sends this header with each use of a control.
+const CONTROL_HEADER: &str = "tunefarm-control";
+/// A reverse proxy adds one of these, and its requests come from loopback whoever sent them.
+const PROXY_HEADERS: [&str; 3] = ["forwarded", "x-forwarded-for", "x-real-ip"];
+
+/// What a request may do. The access check adds it to the request's extensions.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Access {
+    View,
+    Control,
+}
 
 #[derive(Clone)]
 pub struct WebAuth {
@@ -42,33 +54,54 @@ impl WebAuth {
             .build()
     }
 
-    fn is_view_token(&self, token: &str) -> bool {
-        self.tokens.matches(Role::View, token.as_bytes())
+    fn access_of_token(&self, token: &[u8]) -> Option<Access> {
+        if self.tokens.gives_controls(token) {
+            return Some(Access::Control);
+        }
+        self.tokens
+            .matches(Role::View, token)
+            .then_some(Access::View)
     }
 
-    fn has_token(&self, headers: &HeaderMap) -> bool {
+    /// The most that the request's cookie, its bearer token or its place on loopback gives.
+    fn access(&self, request: &Request) -> Option<Access> {
+        let headers = request.headers();
         let cookies = CookieJar::from_headers(headers);
         let cookie = cookies.get(&self.cookie_name());
-        let authorization = headers.get(header::AUTHORIZATION);
-        let authorization = authorization.map(|value| value.as_bytes());
-        cookie.is_some_and(|cookie| self.is_view_token(cookie.value()))
-            || self.tokens.authorizes(Role::View, authorization)
+        let cookie = cookie.map(|cookie| cookie.value().as_bytes());
+        let bearer = headers.get(header::AUTHORIZATION);
+        let bearer = bearer.and_then(|value| value.as_bytes().strip_prefix(b"Bearer "));
+        let is_proxied = PROXY_HEADERS.iter().any(|&name| headers.contains_key(name));
+        let local = if is_proxied {
+            Access::View
+        } else {
+            Access::Control
+        };
+        let local = (self.is_loopback && has_loopback_host(request)).then_some(local);
+        let tokens = cookie.into_iter().chain(bearer);
+        let given = tokens.filter_map(|token| self.access_of_token(token));
+        given.chain(local).max()
     }
 }
 
 pub async fn require_view_access(
     State(auth): State<WebAuth>,
-    request: Request,
+    mut request: Request,
     next: Next,
 ) -> Response {
     if let Ok(Query(TokenQuery { token })) = Query::try_from_uri(request.uri())
-        && auth.is_view_token(&token)
+        && let Some(access) = auth.access_of_token(token.as_bytes())
     {
+        let token = match access {
+            Access::View => token,
+            Access::Control => control_token(auth.tokens.get(Role::Admin)),
+        };
         // The token moves from the URL into a cookie, so that no link or screenshot shows it.
         let cookies = CookieJar::new().add(auth.cookie(token));
         return (cookies, Redirect::to("./")).into_response();
     }
-    if auth.has_token(request.headers()) || auth.is_loopback && has_loopback_host(&request) {
+    if let Some(access) = auth.access(&request) {
+        request.extensions_mut().insert(access);
         next.run(request).await
     } else if auth.is_loopback {
         error_page(
@@ -83,6 +116,16 @@ pub async fn require_view_access(
             "Open the address that `coordinator invite --view` prints on the coordinator's machine.",
         )
     }
+}
+
+/// Whether a page of this coordinator sent the request, or a program that is no browser.
+///
+/// A browser sends its cookie with another site's requests too, and reaches loopback for any site.
+/// But it lets that site add a header only if this server agrees, which it never does. Browsers
+/// also say themselves where a request comes from.
+pub fn is_from_own_page(headers: &HeaderMap) -> bool {
+    let site = headers.get("sec-fetch-site");
+    headers.contains_key(CONTROL_HEADER) && site.is_none_or(|site| site == "same-origin")
 }
 
 /// This check prevents DNS rebinding, in which another web site points its own host name at

@@ -12,10 +12,14 @@ const LEFT: f64 = 46.0;
 const RIGHT: f64 = 266.0;
 const TOP: f64 = 10.0;
 const BOTTOM: f64 = 128.0;
+/// The left edge, if the y axis has names.
+const LEFT_OF_NAMES: f64 = 84.0;
+const MAX_NAME_CHARS: usize = 10;
+const MAX_NAMES: usize = 8;
 /// A longer line is thinned out to about this many points.
 const MAX_POINTS: usize = 120;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Axis {
     low: f64,
     high: f64,
@@ -48,11 +52,12 @@ impl Axis {
         Self::new(values, Scale::Linear)
     }
 
-    /// The coordinate of `value`, to one decimal, if the axis is drawn from `start` to `end`.
+    /// The coordinate of `value`, to one decimal, if the axis is drawn from `start` to `end`. It
+    /// may lie outside, where the drawing is cut off.
     fn coordinate(self, value: f64, start: f64, end: f64) -> f64 {
         let scaled = |value: f64| if self.is_log { value.ln() } else { value };
         let share = (scaled(value) - scaled(self.low)) / (scaled(self.high) - scaled(self.low));
-        let coordinate = start + (end - start) * share.clamp(0.0, 1.0);
+        let coordinate = start + (end - start) * share.clamp(-100.0, 100.0);
         (10.0 * coordinate).round() / 10.0
     }
 
@@ -103,6 +108,28 @@ pub struct Band<'a> {
     pub high: &'a [f64],
 }
 
+/// An estimate with its interval.
+#[derive(Clone, Copy)]
+pub struct Interval {
+    pub value: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Interval {
+    /// A horizontal bar with a dot, for one row of a table. All rows share `axis`.
+    pub fn draw(self, axis: Axis) -> Markup {
+        let x = |value: f64| format!("{}%", axis.coordinate(value, 4.0, 96.0));
+        html! {
+            svg.interval aria-hidden="true" {
+                line.dashed x1=(x(0.0)) x2=(x(0.0)) y1="0" y2="100%" {}
+                line.bar x1=(x(self.low)) x2=(x(self.high)) y1="50%" y2="50%" {}
+                circle cx=(x(self.value)) cy="50%" r="4" {}
+            }
+        }
+    }
+}
+
 pub struct Chart<'a> {
     pub caption: &'a str,
     pub x_axis: Axis,
@@ -114,11 +141,54 @@ pub struct Chart<'a> {
     pub horizontal_lines: &'a [f64],
     /// The x value at which a dashed line is drawn.
     pub vertical_line: Option<f64>,
+    /// Vertical bars, each at its x value.
+    pub intervals: &'a [(f64, Interval)],
+    /// If there are any, they name the y values 0, 1 and so on, and the line moves in steps.
+    pub y_names: &'a [String],
 }
 
-impl Chart<'_> {
+impl<'a> Chart<'a> {
+    /// A chart that has only its line.
+    pub fn new(caption: &'a str, x_axis: Axis, y_axis: Axis, xs: &'a [f64], ys: &'a [f64]) -> Self {
+        Self {
+            caption,
+            x_axis,
+            y_axis,
+            xs,
+            ys,
+            band: None,
+            horizontal_lines: &[],
+            vertical_line: None,
+            intervals: &[],
+            y_names: &[],
+        }
+    }
+
+    fn left(&self) -> f64 {
+        if self.y_names.is_empty() {
+            LEFT
+        } else {
+            LEFT_OF_NAMES
+        }
+    }
+
     fn x(&self, value: f64) -> f64 {
-        self.x_axis.coordinate(value, LEFT, RIGHT)
+        self.x_axis.coordinate(value, self.left(), RIGHT)
+    }
+
+    fn y_labels(&self) -> Vec<(f64, String)> {
+        if self.y_names.is_empty() {
+            let ticks = self.y_axis.ticks().into_iter();
+            return ticks.map(|tick| (tick, tick_label(tick))).collect();
+        }
+        let shortened = |name: &String| match name.chars().count() {
+            ..=MAX_NAME_CHARS => name.clone(),
+            _ => format!("{name:.*}…", MAX_NAME_CHARS - 1),
+        };
+        let names = (0..).map(f64::from).zip(self.y_names.iter().map(shortened));
+        names
+            .step_by(self.y_names.len().div_ceil(MAX_NAMES))
+            .collect()
     }
 
     fn y(&self, value: f64) -> f64 {
@@ -129,9 +199,13 @@ impl Chart<'_> {
     fn points(&self, ys: &[f64]) -> Vec<String> {
         let stride = ys.len().div_ceil(MAX_POINTS).max(1);
         let mut points = Vec::new();
+        let mut previous_y: Option<f64> = None;
         for (index, (&x, &y)) in self.xs.iter().zip(ys).enumerate() {
             if index % stride == 0 || index + 1 == ys.len() {
-                points.push(format!("{},{}", self.x(x), self.y(y)));
+                let step = previous_y.replace(y).filter(|_| !self.y_names.is_empty());
+                for y in step.into_iter().chain([y]) {
+                    points.push(format!("{},{}", self.x(x), self.y(y)));
+                }
             }
         }
         points
@@ -148,23 +222,33 @@ impl Chart<'_> {
             figure {
                 figcaption { (self.caption) }
                 svg.chart viewBox={"0 0 " (WIDTH) " " (HEIGHT)} role="img" aria-label=(self.caption) {
-                    @for tick in self.y_axis.ticks() {
-                        path.grid d={"M" (LEFT) " " (self.y(tick)) "H" (RIGHT)} {}
-                        text.y-label x=(LEFT - 6.0) y=(self.y(tick)) { (tick_label(tick)) }
+                    @for (tick, label) in self.y_labels() {
+                        path.grid d={"M" (self.left()) " " (self.y(tick)) "H" (RIGHT)} {}
+                        text.y-label x=(self.left() - 6.0) y=(self.y(tick)) { (label) }
                     }
                     @for tick in self.x_axis.ticks() {
                         text x=(self.x(tick)) y=(BOTTOM + 16.0) { (tick_label(tick)) }
                     }
-                    @if let Some(band) = self.band {
-                        polygon.band points=(self.outline(band).join(" ")) {}
-                    }
                     @for &y in self.horizontal_lines {
-                        path.dashed d={"M" (LEFT) " " (self.y(y)) "H" (RIGHT)} {}
+                        path.dashed d={"M" (self.left()) " " (self.y(y)) "H" (RIGHT)} {}
                     }
                     @if let Some(x) = self.vertical_line {
                         path.dashed d={"M" (self.x(x)) " " (TOP) "V" (BOTTOM)} {}
                     }
-                    polyline.line points=(self.points(self.ys).join(" ")) {}
+                    // An inner `svg` cuts off what lies beyond the y axis.
+                    @let (top, height) = (TOP - 4.0, BOTTOM - TOP + 6.0);
+                    svg y=(top) width=(WIDTH) height=(height) viewBox={"0 " (top) " " (WIDTH) " " (height)} {
+                        @if let Some(band) = self.band {
+                            polygon.band points=(self.outline(band).join(" ")) {}
+                        }
+                        polyline.line points=(self.points(self.ys).join(" ")) {}
+                        @for &(x, interval) in self.intervals {
+                            g.verified {
+                                path d={"M" (self.x(x)) " " (self.y(interval.low)) "V" (self.y(interval.high))} {}
+                                circle cx=(self.x(x)) cy=(self.y(interval.value)) r="3.5" {}
+                            }
+                        }
+                    }
                 }
             }
         }

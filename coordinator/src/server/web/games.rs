@@ -6,11 +6,12 @@ use anyhow::Result;
 use maud::{Markup, html};
 
 use super::badge::{Tone, badge};
-use super::layout::{Page, page_url, table};
+use super::layout::{Page, list, page_url};
 use super::response::unknown_experiment;
+use super::sides::SideNames;
+use super::stderr::stderr_box;
 use crate::config::Request;
 use crate::model::Referee;
-use crate::replay::side_name;
 use crate::store::{Database, Game, GameCursor, GameList, SeatFailure, Selection};
 
 const GAMES_PER_PAGE: usize = 50;
@@ -40,15 +41,22 @@ pub async fn page(
     let GameList { games, next_page } = database
         .games(&name, selection, only_with_moves, cursor, GAMES_PER_PAGE)
         .await?;
-    let is_tuned = definition.compare.is_none();
-    let lost_label = if is_tuned {
-        "Lost by the tuned side"
-    } else {
-        "Lost by A"
+    let sides = SideNames::of(&definition);
+    let (lost_label, result_heading) = match &sides.0 {
+        Some([a, _]) => (format!("Lost by {a}"), format!("Result of {a}")),
+        None => ("Lost by the tuned side".to_owned(), "Result".to_owned()),
     };
+    let headings = [
+        "Game",
+        &result_heading,
+        "Scores by seat",
+        "Phase",
+        "#Seed",
+        "Worker",
+    ];
     let tabs = [
         (Selection::All, "All"),
-        (Selection::Lost, lost_label),
+        (Selection::Lost, &lost_label),
         (Selection::Failed, "With a failure"),
     ];
     let link = |game: &Game| {
@@ -66,15 +74,16 @@ pub async fn page(
             @if games.is_empty() {
                 p { "No such games" @if next_page.is_some() { " among these trials" } @else if selection == Selection::Lost { " in a verification" } "." }
             } @else {
-                (table(&["Game", "Result", "Scores by seat", "Phase", "#Seed", "Worker"], html! {
-                    @for game in &games { (row(game, is_tuned, link(game))) }
-                }))
+                (list(headings, games.iter().map(|game| cells(game, &sides, link(game)))))
             }
             @if only_with_moves { p.faint { "Only the games whose moves were kept are listed." } }
             @if !has_replays { p.faint { "Games under an outside referee cannot be replayed." } }
             @if next_page.is_some() {
                 p { a href=(games_url(&name, selection, next_page)) { "Older games" } }
             }
+        }
+        @if games.iter().any(|game| game.failures.is_some()) {
+            section #failures { h2 { "Failures" } .card { (failures_of(&games, &sides)) } }
         }
     };
     Ok(Page {
@@ -111,34 +120,52 @@ fn result_badge(a_lead: i32) -> Markup {
     }
 }
 
-fn row(game: &Game, is_tuned: bool, replay_url: Option<String>) -> Markup {
+fn cells(game: &Game, sides: &SideNames, replay_url: Option<String>) -> [Markup; 6] {
+    let result = html! {
+        @if let Some(lead) = game.a_lead { (result_badge(lead)) }
+        @if game.failures.is_some() { " " a href={"#failures-" (game.game_id)} { (badge(Tone::Bad, "failed")) } }
+    };
+    let scores = html! {
+        @for (seat, (side, score)) in game.sides.iter().zip(&game.scores).enumerate() {
+            span.seat.{"seat" (seat)} { (sides.get(side, game.attempt.is_some())) " " strong { (score) } } " "
+        }
+    };
+    [
+        html! { @if let Some(url) = replay_url { a href=(url) { "▶ " (game.game_id) } } @else { (game.game_id) } },
+        result,
+        scores,
+        html! { @if game.attempt.is_some() { "verify" } @else { "tune" } },
+        html! { (game.seed) },
+        html! { (game.worker) },
+    ]
+}
+
+/// Shows each bot failure of these games. Only the stderr of the first game is expanded.
+pub fn failures_of(games: &[Game], sides: &SideNames) -> Markup {
+    let failed = games.iter().filter(|game| game.failures.is_some());
     html! {
-        tr {
-            td { @if let Some(url) = replay_url { a href=(url) { "▶ " (game.game_id) } } @else { (game.game_id) } }
-            td {
-                @if let Some(lead) = game.a_lead { (result_badge(lead)) }
-                @if game.failures.is_some() { " " (badge(Tone::Bad, "failed")) }
-            }
-            td {
-                @for (seat, (side, score)) in game.sides.iter().zip(&game.scores).enumerate() {
-                    span.seat.{"seat" (seat)} { (side_name(side, is_tuned && game.attempt.is_some())) " " strong { (score) } }
-                }
-            }
-            td { @if game.attempt.is_some() { "verify" } @else { "tune" } }
-            td.number { (game.seed) }
-            td { (game.worker) }
+        @for (index, game) in failed.enumerate() {
+            div #{"failures-" (game.game_id)} { (seat_failures(game, Some(sides), index == 0)) }
         }
     }
 }
 
 /// Shows each bot failure of a game, with the bot's stderr. `is_open` expands the stderr.
 pub fn failures(game: &Game, is_open: bool) -> Markup {
+    seat_failures(game, None, is_open)
+}
+
+fn seat_failures(game: &Game, sides: Option<&SideNames>, is_open: bool) -> Markup {
     html! {
         @for (seat, side) in game.sides.iter().enumerate() {
             @if let Some(SeatFailure { reason, stderr }) = game.failure(seat) {
-                details #{"failure-" (game.game_id) "-" (seat)} open[is_open] {
-                    summary { "Game " (game.game_id) ", seat " (seat) " (" (side) "): " (reason) }
-                    pre { @if stderr.is_empty() { "Nothing on stderr." } @else { (stderr) } }
+                details open[is_open] {
+                    summary {
+                        "Game " (game.game_id) ", seat " (seat)
+                        @if let Some(sides) = sides { " (" (sides.get(side, game.attempt.is_some())) ")" }
+                        ": " (reason)
+                    }
+                    (stderr_box(stderr))
                 }
             }
         }

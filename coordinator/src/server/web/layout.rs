@@ -3,6 +3,8 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use url::form_urlencoded;
 
+use super::text::now;
+
 const STYLE: &str = include_str!("assets/style.css");
 const SCRIPT: &str = concat!(
     include_str!("assets/page.js"),
@@ -23,7 +25,7 @@ pub enum Target {
 
 pub struct Page {
     pub title: String,
-    /// The contents of `<main>`. An update replaces each of its top-level elements that has changed.
+    /// The contents of `<main>`. An update changes only the nodes that differ, and matches elements by their ids.
     pub main: Markup,
     /// Whether the page updates by itself.
     pub is_live: bool,
@@ -48,14 +50,16 @@ impl Page {
                     link rel="icon" href=(ICON);
                     style nonce=(nonce) { (PreEscaped(STYLE)) }
                 }
-                body {
+                body.stale[!is_served] {
                     header {
                         strong { "Tunefarm" }
                         @if is_served {
                             nav { a href="./" { "Experiments" } a href="workers" { "Workers" } }
+                        } @else {
+                            span.faint { "Written on " time { (now()) } }
                         }
-                        span #contact role="status" {}
                     }
+                    #messages { p #contact role="status" {} p #answer role="alert" {} }
                     main data-live[is_served && self.is_live] { (self.main) }
                     script nonce=(nonce) { (PreEscaped(SCRIPT)) }
                 }
@@ -76,7 +80,25 @@ pub fn page_url(path: &str, experiment: &str, extra: &[(&str, String)]) -> Strin
     format!("{path}?{}", query.finish())
 }
 
-/// A table that scrolls on a narrow screen. A heading that starts with `#` marks a column of numbers.
+/// A table with one cell for each heading. On a narrow screen, each row becomes a paragraph in
+/// which the cells carry their headings. The first cell names the row.
+pub fn list<const N: usize>(
+    headings: [&str; N],
+    rows: impl Iterator<Item = [Markup; N]>,
+) -> Markup {
+    let rows = html! {
+        @for cells in rows {
+            tr {
+                @for (heading, cell) in headings.iter().zip(cells) {
+                    td.number[heading.starts_with('#')] data-heading=(heading.trim_start_matches('#')) { (cell) }
+                }
+            }
+        }
+    };
+    html! { .list { (table(&headings, rows)) } }
+}
+
+/// A table that scrolls if it is too wide. A heading that starts with `#` marks a column of numbers.
 pub fn table(headings: &[&str], rows: Markup) -> Markup {
     html! {
         .scroll {

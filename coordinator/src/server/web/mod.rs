@@ -1,20 +1,26 @@
-//! The web page. It only reads the database. Each page is one document that contains its style and
-//! its script.
+//! The web page. It works on the database, as the commands do. Each page is one document that
+//! contains its style and its script.
 
 mod auth;
 mod badge;
 mod chart;
+mod controls;
 mod experiment;
 mod export;
 mod games;
 mod layout;
 mod live_updates;
 mod overview;
+mod query;
+mod ranking;
 mod replay;
 mod response;
 mod routes;
+mod sides;
+mod stderr;
 mod text;
 mod viewer;
+mod workers;
 
 pub use auth::{WebAuth, require_view_access};
 pub use export::{replay_file, report_file};

@@ -1,36 +1,41 @@
-//! The lists of experiments and of workers.
+//! The list of rankings and experiments.
 
 use anyhow::Result;
 use maud::{Markup, html};
 use tunefarm_tuning::stats::Elo;
 
-use super::badge::{Tone, badge, state_badge, verdict_badge};
-use super::layout::{Page, page_url, table};
-use super::text::{count, interval, progress_bar, time_left};
-use crate::model::{ExperimentProgress, ExperimentStatus, WorkerStatus};
-use crate::output::format_duration;
+use super::badge::{experiment_badge, ranking_badge, verdict_badge};
+use super::layout::{Page, page_url};
+use super::ranking;
+use super::stderr::warning_box;
+use super::text::{count, interval, is_blocked, progress_bar, time_left};
+use crate::model::{ExperimentProgress, ExperimentStatus, RankingStatus};
 use crate::output::result::describe_clock;
-use crate::output::values::round_to_digits;
 use crate::store::Database;
 
-const MAX_WORKERS: i64 = 1000;
-
-pub async fn experiments(database: &Database) -> Result<Page> {
-    let mut rows: Vec<Markup> = Vec::new();
+pub async fn page(database: &Database) -> Result<Page> {
+    let rankings = database.ranking_statuses().await?;
+    let mut cards: Vec<Markup> = Vec::new();
     for status in database.statuses().await?.iter().rev() {
         let progress = if status.state.is_running() {
             database.progress(&status.experiment).await?
         } else {
             None
         };
-        rows.push(experiment_card(status, progress.as_ref()));
+        cards.push(experiment_card(status, progress.as_ref()));
     }
     let main = html! {
-        h1 { "Experiments" }
-        @if rows.is_empty() {
-            section.card { p { "No experiments yet. Try this one:" } pre { "coordinator submit olymbits-weights" } }
+        section #rankings {
+            @if !rankings.is_empty() { h1 { "Rankings" } }
+            @for status in rankings.iter().rev() { (ranking_card(status)) }
         }
-        @for row in rows { (row) }
+        section #experiments {
+            h1 { "Experiments" }
+            @if cards.is_empty() {
+                .card { p { "No experiments yet. Try this one:" } pre { "coordinator submit olymbits-weights" } }
+            }
+            @for card in cards { (card) }
+        }
     };
     Ok(Page {
         title: "Experiments".to_owned(),
@@ -41,72 +46,36 @@ pub async fn experiments(database: &Database) -> Result<Page> {
 
 fn experiment_card(status: &ExperimentStatus, progress: Option<&ExperimentProgress>) -> Markup {
     html! {
-        section.card.row {
+        .card.row {
             div {
                 h2 { a href=(page_url("experiment", &status.experiment, &[])) { (status.experiment) } }
                 p.faint { (status.bot) @if let Some(rival) = &status.rival { " against " (rival) } " · " (describe_clock(status)) }
             }
             div {
-                p { (state_badge(status.state)) " " (count(status.tune_games + status.verify_games)) " games" }
-                @if let Some(progress) = progress {
-                    p.faint { (progress_bar(progress)) " " (time_left(progress)) }
+                p { (experiment_badge(status, progress)) " " (count(status.tune_games + status.verify_games)) " games" }
+                @if let Some(progress) = progress.filter(|it| !is_blocked(it)) {
+                    p.faint.live { (progress_bar(progress)) " " (time_left(progress, status)) }
                 }
             }
             div {
                 p { (verdict_badge(status.verdict)) @if let Some(elo) = status.elo { " " strong { (Elo(elo)) " Elo" } } }
                 @if let Some((low, high)) = status.elo_low.zip(status.elo_high) { p.faint { (interval(low, high)) } }
             }
+            @for note in status.note.iter().chain(&status.warnings) { (warning_box(note)) }
         }
     }
 }
 
-pub async fn workers(database: &Database) -> Result<Page> {
-    let workers = database.workers(MAX_WORKERS).await?;
-    let headings = [
-        "Worker",
-        "State",
-        "#Threads",
-        "#Games a second",
-        "#Games",
-        "#Failed games",
-        "#Audits passed",
-        "#Audits failed",
-        "Last seen",
-    ];
-    let main = html! {
-        h1 { "Workers" }
-        section.card {
-            @if workers.is_empty() {
-                p { "No worker has joined yet. This command prints the line that adds one:" }
-                pre { "coordinator invite" }
-            } @else {
-                (table(&headings, html! { @for row in &workers { (worker_row(row)) } }))
-            }
-            @if workers.len() as i64 == MAX_WORKERS { p.faint { "The SQL view worker_status lists the other workers." } }
-        }
-    };
-    Ok(Page {
-        title: "Workers".to_owned(),
-        main,
-        is_live: true,
-    })
-}
-
-fn worker_row(row: &WorkerStatus) -> Markup {
-    let is_present = row.is_present();
-    let state = match row.quarantine {
-        Some(_) => badge(Tone::Bad, "quarantined"),
-        None if is_present => badge(Tone::Good, "present"),
-        None => badge(Tone::Plain, "gone"),
-    };
+fn ranking_card(status: &RankingStatus) -> Markup {
     html! {
-        tr {
-            td { (row.worker) }
-            td { (state) @for reason in row.quarantine.iter().chain(&row.warnings) { p.faint.lines { (reason) } } }
-            td.number { (row.threads) }
-            td.number { @if let Some(speed) = row.games_per_second { (round_to_digits(speed, 3)) } }
-            @for number in [row.games, row.failed_games, row.audits_passed, row.audits_failed] { td.number { (count(number)) } }
-            td { @if is_present { "just now" } @else { (format_duration(row.seconds_ago)) " ago" } }
+        .card.row {
+            div {
+                h2 { a href=(page_url("ranking", &status.ranking, &[])) { (status.ranking) } }
+                p.faint { (status.game) " · " (status.describe_clock()) }
+            }
+            div { p { (ranking_badge(status.state)) " " (ranking::progress(status)) } }
+            div { p { (status.describe_leader()) } }
+            @for note in status.note.iter().chain(&status.warnings) { (warning_box(note)) }
         }
     }
 }

@@ -46,3 +46,7 @@ pub fn error_response(error: anyhow::Error) -> Response {
 pub fn unknown_experiment(name: &str) -> BadInput {
     BadInput::new(format!("there is no experiment `{name:.100}`"))
 }
+
+pub fn unknown_ranking(name: &str) -> BadInput {
+    BadInput::new(format!("there is no ranking `{name:.100}`"))
+}

@@ -6,26 +6,29 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use axum::Router;
-use axum::extract::{FromRequestParts, Query, State};
+use axum::extract::{Extension, FromRequestParts, State};
 use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use axum::routing::get;
-use serde::Deserialize;
+use axum::routing::{get, post};
 use tokio::sync::Mutex;
 use tunefarm_bot_core::catalog::Catalog;
 use tunefarm_runner::CacheSettings;
 
+use super::auth::Access;
 use super::layout::{Page, Target};
 use super::live_updates::{LiveUpdates, UpdateGuard};
+use super::query::PageQuery;
 use super::response::{error_response, html_response, unknown_experiment};
 use super::viewer::{self, RecentReplays, ViewerKey, embedding_policy};
-use super::{experiment, games, overview, replay};
+use super::{controls, experiment, games, overview, ranking, replay, workers};
 use crate::replay::Replay;
-use crate::store::{Database, GameCursor, Selection};
+use crate::store::{Database, GameCursor};
 
 /// An open page sends this header to ask for an update after so many milliseconds.
 const UPDATE_HEADER: &str = "tunefarm-update-after-ms";
+/// The last update before the coordinator exits has this header.
+const FINAL_HEADER: &str = "tunefarm-final-update";
 
 /// What all handlers share.
 #[derive(Clone)]
@@ -64,7 +67,10 @@ impl WebState {
 
     /// The caller must add the access check, `require_view_access`.
     pub(in crate::server) fn into_router(self) -> Router {
+        let control = post(controls::handle).with_state(self.database.clone());
         Router::new()
+            .route("/control", control)
+            .route("/ranking", get(show_ranking))
             .route("/", get(show_experiments))
             .route("/workers", get(show_workers))
             .route("/experiment", get(show_experiment))
@@ -74,29 +80,11 @@ impl WebState {
     }
 }
 
-/// The query string of any page.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct PageQuery {
-    /// The experiment's name. It may contain any text, so it is not a part of the path.
-    name: String,
-    /// The index of the first parameter that gets charts.
-    from: usize,
-    show: Selection,
-    /// `trial` and `line_up` are the position in the list of games.
-    trial: Option<i64>,
-    line_up: i32,
-    /// The id of the game to replay.
-    game: i64,
-}
-
 /// What the browser asks for. For an update, extracting this waits until the update is due.
 enum PageRequest {
     Document,
     /// Only the contents of `<main>`, for a page that is already open.
-    Update {
-        _guard: UpdateGuard,
-    },
+    Update(UpdateGuard),
 }
 
 impl FromRequestParts<WebState> for PageRequest {
@@ -108,9 +96,7 @@ impl FromRequestParts<WebState> for PageRequest {
             return Ok(Self::Document);
         };
         let delay = Duration::from_millis(delay_ms);
-        Ok(Self::Update {
-            _guard: state.live_updates.wait_until_due(delay).await,
-        })
+        Ok(Self::Update(state.live_updates.wait_until_due(delay).await))
     }
 }
 
@@ -120,8 +106,13 @@ impl PageRequest {
             (Ok(page), Self::Document) => {
                 html_response(StatusCode::OK, page.document(Target::Server))
             }
-            (Ok(page), Self::Update { .. }) => {
-                html_response(StatusCode::OK, page.main.into_string())
+            (Ok(page), Self::Update(guard)) => {
+                let header = guard.is_final.then_some([(FINAL_HEADER, "true")]);
+                (
+                    header,
+                    html_response(StatusCode::OK, page.main.into_string()),
+                )
+                    .into_response()
             }
             (Err(error), _) => error_response(error),
         }
@@ -129,26 +120,39 @@ impl PageRequest {
 }
 
 async fn show_experiments(request: PageRequest, State(state): State<WebState>) -> Response {
-    request.respond(overview::experiments(&state.database).await)
+    request.respond(overview::page(&state.database).await)
 }
 
-async fn show_workers(request: PageRequest, State(state): State<WebState>) -> Response {
-    request.respond(overview::workers(&state.database).await)
+async fn show_workers(
+    request: PageRequest,
+    State(state): State<WebState>,
+    Extension(access): Extension<Access>,
+) -> Response {
+    request.respond(workers::page(&state.database, access).await)
+}
+
+async fn show_ranking(
+    request: PageRequest,
+    State(state): State<WebState>,
+    Extension(access): Extension<Access>,
+    query: PageQuery,
+) -> Response {
+    request.respond(ranking::page(&state.database, &query.name, access).await)
 }
 
 async fn show_experiment(
     request: PageRequest,
     State(state): State<WebState>,
-    Query(query): Query<PageQuery>,
+    Extension(access): Extension<Access>,
+    PageQuery { name, from, .. }: PageQuery,
 ) -> Response {
-    let page = experiment::page(&state.database, &query.name, Target::Server, query.from);
-    request.respond(page.await)
+    request.respond(experiment::page(&state.database, &name, Target::Server, access, from).await)
 }
 
 async fn show_games(
     request: PageRequest,
     State(state): State<WebState>,
-    Query(query): Query<PageQuery>,
+    query: PageQuery,
 ) -> Response {
     let line_up = query.line_up;
     let cursor = query.trial.map(|trial| GameCursor { trial, line_up });
@@ -158,7 +162,7 @@ async fn show_games(
 async fn show_replay(
     request: PageRequest,
     State(state): State<WebState>,
-    Query(query): Query<PageQuery>,
+    query: PageQuery,
 ) -> Response {
     // A separate task holds the lock until the game has been played, even if the browser disconnects.
     let loaded = tokio::spawn(load_replay(state, query)).await;

@@ -1,5 +1,7 @@
 //! The page of one experiment. The verdict and the values come first, and the evidence follows.
 
+mod failures;
+mod gain;
 mod parameters;
 mod results;
 mod values;
@@ -9,15 +11,19 @@ mod verification;
 use anyhow::Result;
 use maud::{Markup, html};
 
-use super::badge::state_badge;
-use super::games::{failures, games_url};
+use super::auth::Access;
+use super::badge::experiment_badge;
+use super::games::{failures_of, games_url};
 use super::layout::{Page, Target, page_url};
 use super::response::unknown_experiment;
+use super::sides::SideNames;
 use super::text::count;
-use crate::model::ExperimentStatus;
-use crate::store::{Database, Game, Selection};
+use super::{controls, workers};
+use crate::model::{Definition, ExperimentStatus};
+use crate::store::{Database, Selection};
 
 const PARAMETERS_PER_PAGE: usize = 100;
+/// A file has the stderr of this many of the latest failed games.
 const MAX_FAILED_GAMES: usize = 10;
 
 /// A served page has charts for a limited number of parameters, from the index `first_charted` on.
@@ -26,12 +32,19 @@ pub async fn page(
     database: &Database,
     name: &str,
     target: Target,
+    access: Access,
     first_charted: usize,
 ) -> Result<Page> {
     let summary = database.summary(name).await?;
     let summary = summary.ok_or_else(|| unknown_experiment(name))?;
     let status = &summary.status;
     let name = &status.experiment;
+    let stored = database.stored_experiment(name).await?;
+    let definition = stored
+        .ok_or_else(|| unknown_experiment(name))?
+        .request
+        .definition;
+    let sides = SideNames::of(&definition);
     let all = &summary.parameters[..];
     let charted = match target {
         Target::Server => {
@@ -40,24 +53,49 @@ pub async fn page(
         }
         Target::File => all,
     };
-    let charted_names: Vec<&str> = charted.iter().map(|row| &row.parameter[..]).collect();
+    let with_curves = charted
+        .iter()
+        .chain(all.iter().filter(|row| gain::has_effect(row)));
+    let with_curves: Vec<&str> = with_curves.map(|row| &row.parameter[..]).collect();
+    let held_out = definition.opponents.holdout.iter();
+    let held_out: Vec<&str> = held_out.map(|bot| &bot.name[..]).collect();
     let progress = database.progress(name).await?;
-    let curves = database.curves(name, &charted_names).await?;
+    let curves = database.curves(name, &with_curves).await?;
     let history = database.verification_history(name).await?;
-    let rank_counts = database.latest_ranks(name, results::MAX_GAMES).await?;
-    let failed = database.games(name, Selection::Failed, false, None, MAX_FAILED_GAMES);
-    let failed = failed.await?.games;
+    let rank_counts = database
+        .latest_ranks(name, &held_out, results::MAX_GAMES)
+        .await?;
+    let played_by = database
+        .workers_of(name, workers::MAX_WORKERS_OF_EXPERIMENT)
+        .await?;
+    let ranking = database.ranking_of(name).await?;
+    let latest_failures = match target {
+        Target::Server => html! {},
+        Target::File => {
+            let failed = database.games(name, Selection::Failed, false, None, MAX_FAILED_GAMES);
+            failures_of(&failed.await?.games, &sides)
+        }
+    };
+    let has_programs = definition.programs().next().is_some();
     let main = html! {
-        (heading(status, target))
-        (verdict::section(&summary, progress.as_ref()))
+        section {
+            h1 { (name) " " (experiment_badge(status, progress.as_ref())) }
+            (description(status, &sides, ranking.as_deref(), target))
+            (allowed_paths(&definition))
+        }
+        (verdict::section(&summary, progress.as_ref(), &sides))
+        // A ranking's command controls its matches.
+        @if access == Access::Control && ranking.is_none() { (controls::for_experiment(&summary)) }
         (values::section(&summary))
+        (gain::section(&summary, &curves))
         section {
             (parameters::charts(charted, &curves))
             @if charted.len() < all.len() { (chart_page_links(name, all.len(), first_charted)) }
         }
-        section { (verification::section(&summary, &history)) }
-        section { (results::section(&rank_counts, status)) }
-        (failures_section(status, &failed, target))
+        section { (verification::section(&summary, &history, &sides)) }
+        section { (results::section(&rank_counts, &summary.details, &sides)) }
+        (workers::of_experiment(&played_by, has_programs, access))
+        (failures::section(&summary, latest_failures, target))
     };
     Ok(Page {
         title: name.clone(),
@@ -66,19 +104,32 @@ pub async fn page(
     })
 }
 
-fn heading(status: &ExperimentStatus, target: Target) -> Markup {
+fn description(
+    status: &ExperimentStatus,
+    sides: &SideNames,
+    ranking: Option<&str>,
+    target: Target,
+) -> Markup {
     let name = &status.experiment;
     html! {
-        section {
-            h1 { (name) " " (state_badge(status.state)) }
-            p.faint {
-                (status.bot) @if let Some(rival) = &status.rival { " (A) against " (rival) " (B)" } " · " (status.game)
-                @if let Some(optimizer) = &status.optimizer { " · tuned by " (optimizer) " for " (count(status.tune_games)) " games" }
-                @if target == Target::Server {
-                    " · " a href=(page_url("games", name, &[])) { "games" }
-                    " · " a href=(games_url(name, Selection::Lost, None)) { "lost games" }
-                }
+        p.faint {
+            @if let Some([a, b]) = &sides.0 { "A is " (a) ", and B is " (b) } @else { (status.bot) } " · " (status.game)
+            @if let Some(optimizer) = &status.optimizer { " · tuned by " (optimizer) " for " (count(status.tune_games)) " games" }
+            @if target == Target::Server {
+                " · " a href=(page_url("games", name, &[])) { "games" }
+                " · " a href=(games_url(name, Selection::Lost, None)) { "lost games" }
+                @if let Some(ranking) = ranking { " · a match of " a href=(page_url("ranking", ranking, &[])) { (ranking) } }
             }
+        }
+    }
+}
+
+/// What `[sandbox]` lets the experiment's programs use.
+fn allowed_paths(definition: &Definition) -> Markup {
+    let paths = &definition.options.paths;
+    html! {
+        @for (verb, paths) in [("read", &paths.read), ("write", &paths.write)] {
+            @if !paths.is_empty() { p.faint { "The sandbox also lets its programs " (verb) " " code { (paths.join(", ")) } } }
         }
     }
 }
@@ -91,27 +142,6 @@ fn chart_page_links(name: &str, parameter_count: usize, first_charted: usize) ->
                 a href=(url) aria-current=[(first == first_charted).then_some("page")] {
                     (first + 1) "–" (parameter_count.min(first + PARAMETERS_PER_PAGE))
                 }
-            }
-        }
-    }
-}
-
-fn failures_section(status: &ExperimentStatus, failed: &[Game], target: Target) -> Markup {
-    let list_url = games_url(&status.experiment, Selection::Failed, None);
-    html! {
-        section {
-            @if !failed.is_empty() {
-                h2 { "Failures" }
-                .card {
-                    p {
-                        "A bot failed in " (count(status.failed_games)) " games. These are the latest"
-                        @if target == Target::Server { " of " a href=(list_url) { "the list" } } "."
-                    }
-                    @for (index, game) in failed.iter().enumerate() { (failures(game, index == 0)) }
-                }
-            }
-            @if status.set_aside_trials > 0 {
-                p.card { (count(status.set_aside_trials)) " trials could not be played. The SQL view set_aside_trials says why." }
             }
         }
     }

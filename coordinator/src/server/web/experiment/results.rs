@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 
 use maud::{Markup, html};
 
-use crate::model::ExperimentStatus;
-use crate::replay::side_name;
-use crate::server::web::layout::table;
+use crate::model::AttemptDetail;
+use crate::output::ranking::format_score;
+use crate::server::web::layout::list;
+use crate::server::web::sides::SideNames;
 use crate::server::web::text::count;
 use crate::store::RankCount;
 
@@ -67,33 +68,36 @@ fn scores_by_group(rank_counts: &[RankCount]) -> BTreeMap<Group<'_>, Scores> {
     totals
 }
 
-pub fn section(rank_counts: &[RankCount], status: &ExperimentStatus) -> Markup {
-    let Some(is_verification) = rank_counts.first().map(|first| first.attempt.is_some()) else {
+/// `rank_counts` has no games against held-out opponents. Their scores, and those of each player
+/// count in a finished attempt, come from `details`, and are shown with the attempt.
+pub fn section(rank_counts: &[RankCount], details: &[AttemptDetail], sides: &SideNames) -> Markup {
+    let Some(attempt) = rank_counts.first().map(|first| first.attempt) else {
         return html! {};
     };
-    let [a_heading, b_heading] = ["A", "B"].map(|side| {
-        format!(
-            "#Score of {}",
-            side_name(side, is_verification && status.rival.is_none())
-        )
-    });
-    let rows = html! {
-        @for (group, Scores { a, b }) in scores_by_group(rank_counts) {
-            tr {
-                td {
-                    @match group {
-                        Group::Seat(seat) => { "In seat " (seat) }
-                        Group::Players(players) => { "With " (players) " players" }
-                        Group::Opponent(name) => { "Against " (name) }
-                    }
-                }
-                @for score in [a, b] {
-                    td.number { @if score.pairs > 0 { (format!("{:.1}%", 100.0 * score.points / score.pairs as f64)) } }
-                }
-                td.number { (count(a.pairs + b.pairs)) }
-            }
+    let is_verification = attempt.is_some();
+    let [a_heading, b_heading] =
+        ["A", "B"].map(|side| format!("#Score of {}", sides.get(side, is_verification)));
+    let mut groups = scores_by_group(rank_counts);
+    for detail in details.iter().filter(|it| Some(it.attempt) == attempt) {
+        if let Some(players) = detail.players {
+            groups.remove(&Group::Players(players as usize));
         }
-    };
+    }
+    let rows = groups.into_iter().map(|(group, Scores { a, b })| {
+        let name = match group {
+            Group::Seat(seat) => format!("In seat {seat}"),
+            Group::Players(players) => format!("With {players} players"),
+            Group::Opponent(name) => format!("Against {name}"),
+        };
+        let score =
+            |it: Score| html! { @if it.pairs > 0 { (format_score(it.points / it.pairs as f64)) } };
+        [
+            html! { (name) },
+            score(a),
+            score(b),
+            html! { (count(a.pairs + b.pairs)) },
+        ]
+    });
     html! {
         h2 { "Results" }
         .card #results {
@@ -102,7 +106,7 @@ pub fn section(rank_counts: &[RankCount], status: &ExperimentStatus) -> Markup {
                 @if is_verification { "verification" } @else { "tuning, where A and B are both trial vectors" }
                 ". Each pair compares the rank of a seat with the rank of a seat of another side."
             }
-            (table(&["", &a_heading, &b_heading, "#Pairs"], rows))
+            (list(["", &a_heading, &b_heading, "#Pairs"], rows))
         }
     }
 }

@@ -7,10 +7,19 @@ use tunefarm_tuning::space::Kind;
 use crate::model::{ParameterValues, Summary};
 use crate::output::formats::{Format, describe_values, render};
 use crate::output::values::{describe_effect, format_value};
-use crate::server::web::layout::table;
+use crate::server::web::layout::list;
+use crate::server::web::text::count;
+
+const HEADINGS: [&str; 6] = [
+    "Parameter",
+    "#Start",
+    "#Tuned",
+    "#Use",
+    "Range",
+    "Effect (rough)",
+];
 
 pub fn section(summary: &Summary) -> Markup {
-    let rows = html! { @for parameter in &summary.parameters { (row(parameter)) } };
     html! {
         section {
             @if !summary.parameters.is_empty() {
@@ -22,24 +31,37 @@ pub fn section(summary: &Summary) -> Markup {
                             button type="button" data-copy=(render(summary, format)) { (format!("{format:?}").to_lowercase()) }
                         }
                     }
-                    p.faint { "You get the " (describe_values(summary).split(';').next().unwrap_or_default()) "." }
-                    (table(&["Parameter", "#Start", "#Tuned", "Range", "Effect (rough)"], rows))
+                    p.faint { "Copy gives the column " strong { "Use" } ", with all digits. " (explain_use(summary)) }
+                    (list(HEADINGS, summary.parameters.iter().map(cells)))
                 }
             }
         }
     }
 }
 
-fn row(row: &ParameterValues) -> Markup {
+fn explain_use(summary: &Summary) -> String {
+    let description = describe_values(summary);
+    let values = description.split(';').next().unwrap_or_default();
+    match summary.attempts.last() {
+        // Tuning has gone on since that attempt.
+        Some(last) if summary.status.elo.is_none() => format!(
+            "It has the {values}, as verified after {} games. The column Tuned is newer, and has no verdict yet.",
+            count(last.tune_games)
+        ),
+        _ => format!("It has the {values}."),
+    }
+}
+
+/// One cell for each of [`HEADINGS`].
+fn cells(row: &ParameterValues) -> [Markup; HEADINGS.len()] {
     let range = row.min_value.zip(row.max_value);
     let range = range.filter(|_| row.kind != Kind::Bool);
-    html! {
-        tr {
-            td { (row.parameter) }
-            td.number { (format_value(row, row.start_value)) }
-            td.number { strong { (format_value(row, row.tuned_value)) } }
-            td.faint { @if let Some((min, max)) = range { (format_value(row, min)) " to " (format_value(row, max)) } }
-            td { (describe_effect(row)) }
-        }
-    }
+    [
+        html! { (row.parameter) },
+        html! { (format_value(row, row.start_value)) },
+        html! { (format_value(row, row.tuned_value)) },
+        html! { strong { (format_value(row, row.value)) } },
+        html! { @if let Some((min, max)) = range { span.faint { (format_value(row, min)) " to " (format_value(row, max)) } } },
+        html! { (describe_effect(row)) },
+    ]
 }

@@ -4,23 +4,30 @@ use maud::{Markup, html};
 use tunefarm_tuning::stats::Elo;
 
 use crate::model::{AttemptDetail, AttemptSummary, Summary, Verdict};
+use crate::output::ranking::format_score;
 use crate::output::values::round_to_digits;
 use crate::server::web::badge::verdict_badge;
 use crate::server::web::chart::{Axis, Band, Chart};
-use crate::server::web::layout::table;
+use crate::server::web::layout::list;
+use crate::server::web::sides::SideNames;
 use crate::server::web::text::{count, interval};
 use crate::store::VerificationPoint;
 
-pub fn section(summary: &Summary, history: &[VerificationPoint]) -> Markup {
+pub fn section(summary: &Summary, history: &[VerificationPoint], sides: &SideNames) -> Markup {
     let attempts = &summary.attempts;
-    let rows = html! {
-        @for attempt in attempts.iter().rev() {
-            (attempt_row(attempt))
-            @for detail in &summary.details {
-                @if detail.attempt == attempt.attempt { (detail_row(detail)) }
-            }
-        }
+    let mut rows: Vec<[Markup; 6]> = Vec::new();
+    for attempt in attempts.iter().rev() {
+        rows.push(attempt_row(attempt));
+        let details = summary.details.iter();
+        let details = details.filter(|detail| detail.attempt == attempt.attempt);
+        rows.extend(details.map(|detail| detail_row(detail, sides)));
+    }
+    let scores_heading = if summary.details.is_empty() {
+        ""
+    } else {
+        "Scores"
     };
+    let headings = ["", "Verdict", "#Elo", "#Interval", "#Games", scores_heading];
     html! {
         @if !history.is_empty() || !attempts.is_empty() {
             h2 { "Verification" }
@@ -34,41 +41,43 @@ pub fn section(summary: &Summary, history: &[VerificationPoint]) -> Markup {
                 }
                 .side-by-side {
                     @if history.len() > 1 { (charts(history)) }
-                    @if !attempts.is_empty() { (table(&["", "Verdict", "#Elo", "Interval", "#Games"], rows)) }
+                    @if !attempts.is_empty() { (list(headings, rows.into_iter())) }
                 }
             }
         }
     }
 }
 
-fn attempt_row(attempt: &AttemptSummary) -> Markup {
-    html! {
-        tr {
-            td {
-                "Attempt " (attempt.attempt) ", "
-                @if attempt.test.is_some() { "sequential" } @else { "at " (round_to_digits(100.0 * attempt.confidence, 6)) "%" }
-            }
-            td { (verdict_badge(attempt.verdict)) }
-            td.number { (Elo(attempt.elo)) }
-            td { (interval(attempt.elo_low, attempt.elo_high)) }
-            td.number { (count(attempt.games)) }
-        }
-    }
+fn attempt_row(attempt: &AttemptSummary) -> [Markup; 6] {
+    let name = html! {
+        "Attempt " (attempt.attempt) ", "
+        @if attempt.test.is_some() { "sequential" } @else { "at " (round_to_digits(100.0 * attempt.confidence, 6)) "%" }
+    };
+    [
+        name,
+        verdict_badge(attempt.verdict),
+        html! { (Elo(attempt.elo)) },
+        html! { (interval(attempt.elo_low, attempt.elo_high)) },
+        html! { (count(attempt.games)) },
+        html! {},
+    ]
 }
 
-fn detail_row(detail: &AttemptDetail) -> Markup {
-    html! {
-        tr {
-            td {
-                @if let Some(opponent) = &detail.opponent { "↳ against held-out " (opponent) }
-                @else { "↳ with " (detail.players.unwrap_or_default()) " players" }
-            }
-            td { (verdict_badge(detail.verdict)) }
-            td.number { (Elo(detail.elo)) }
-            td { (interval(detail.elo_low, detail.elo_high)) }
-            td.number { (count(detail.games)) }
-        }
-    }
+/// Its scores are those that the terminal prints.
+fn detail_row(detail: &AttemptDetail, sides: &SideNames) -> [Markup; 6] {
+    let name = html! {
+        @if let Some(opponent) = &detail.opponent { "↳ against held-out " (opponent) }
+        @else { "↳ with " (detail.players.unwrap_or_default()) " players" }
+    };
+    let score = |side, score| format!("{} {}", sides.get(side, true), format_score(score));
+    [
+        name,
+        verdict_badge(detail.verdict),
+        html! { (Elo(detail.elo)) },
+        html! { (interval(detail.elo_low, detail.elo_high)) },
+        html! { (count(detail.games)) },
+        html! { (score("A", detail.tuned_score)) ", " (score("B", detail.start_score)) },
+    ]
 }
 
 /// `history` must not be empty.
@@ -82,18 +91,15 @@ fn charts(history: &[VerificationPoint]) -> Markup {
     // The first intervals are so wide that they would flatten the rest, so the axis ignores them.
     let ignored = history.len() / 8;
     let elo_range = low[ignored..].iter().chain(&high[ignored..]).copied();
+    let x_axis = Axis::linear(games.iter().copied().chain([0.0]));
+    let y_axis = Axis::linear(elo_range.chain([0.0]));
     let elo_chart = Chart {
-        caption: "Elo over games",
-        x_axis: Axis::linear(games.iter().copied().chain([0.0])),
-        y_axis: Axis::linear(elo_range.chain([0.0])),
-        xs: &games,
-        ys: &elo,
         band: Some(Band {
             low: &low,
             high: &high,
         }),
         horizontal_lines: &[0.0],
-        vertical_line: None,
+        ..Chart::new("Elo over games", x_axis, y_axis, &games, &elo)
     };
     let llr_chart = Chart {
         caption: "LLR over games, between the limits of the test",
