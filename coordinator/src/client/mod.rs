@@ -12,7 +12,8 @@ use tunefarm_runner::Digest;
 
 use crate::config::{Request, StoredExperiment};
 use crate::model::{
-    Control, ExperimentProgress, ExperimentStatus, InterimResult, Summary, WorkerStatus,
+    Control, ExperimentProgress, ExperimentStatus, InterimResult, RankingStatus, Summary,
+    WorkerStatus,
 };
 use crate::output::command_line;
 use crate::server::Role;
@@ -185,6 +186,14 @@ impl Client {
             Self::Empty => Ok(Vec::new()),
             Self::Local(database) => database.statuses().await,
             Self::Remote(remote) => remote.statuses().await,
+        }
+    }
+
+    /// Rankings need an SQL connection, so a remote coordinator shows none.
+    pub async fn ranking_statuses(&self) -> Result<Vec<RankingStatus>> {
+        match self {
+            Self::Local(database) => database.ranking_statuses().await,
+            Self::Empty | Self::Remote(_) => Ok(Vec::new()),
         }
     }
 

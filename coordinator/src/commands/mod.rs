@@ -12,6 +12,7 @@ mod invite;
 mod losses;
 mod on_finish;
 mod quarantine;
+mod rank;
 mod rename;
 mod replay;
 mod report;
@@ -71,6 +72,8 @@ enum Command {
     Apply(apply::Options),
     /// Find out whether one bot or vector is stronger than another
     Compare(Box<compare::Options>),
+    /// Rate many bots, and find out which is the strongest
+    Rank(Box<rank::Options>),
     /// Show every experiment's state and verdict
     Status(status::Options),
     /// Show an experiment's verdict and the values to use
@@ -93,7 +96,7 @@ enum Command {
     Cancel(control::Options),
     /// Give an experiment another name
     Rename(rename::Options),
-    /// Delete an experiment, with its games and its files
+    /// Delete an experiment or a ranking, with its games and its files
     Delete(delete::Options),
     /// Show every worker's state, speed and sandbox
     Workers(workers::Options),
@@ -151,6 +154,7 @@ async fn dispatch(
         Command::Stop(options) => stop::run(catalog, *options, &address).await,
         Command::Apply(options) => apply::run(&catalog, &options, &address).await,
         Command::Compare(options) => compare::run(catalog, *options, &address).await,
+        Command::Rank(options) => rank::run(catalog, *options, &address).await,
         Command::Status(options) => status::run(&options, &address).await,
         Command::Best(options) => best::run(&catalog, &options, &address).await,
         Command::Losses(options) => losses::run(&catalog, &options, &address).await,

@@ -8,6 +8,7 @@ mod ids;
 mod interim;
 mod ladder;
 mod phase_setup;
+mod ranking;
 mod report;
 mod seeds;
 mod status;
@@ -20,6 +21,10 @@ pub use definition::{CompareSpec, Definition, Opponents, Referee};
 pub use ids::{ExperimentId, TrialId, TrialKey, WorkerId};
 pub use interim::InterimResult;
 pub use phase_setup::PhaseSetup;
+pub use ranking::{
+    BotRating, MatchStatus, PairResult, RankedBot, RankingId, RankingState, RankingStatus,
+    RankingSummary, StoredRanking,
+};
 pub use report::{GameResult, SeatResult, TrialReport};
 pub use seeds::group_seed;
 pub use status::{Control, ExperimentState, Stage, Verdict, name_of};

@@ -1,10 +1,11 @@
 //! What the commands print.
 
 pub mod endings;
-mod failures;
+pub mod failures;
 pub mod formats;
 pub mod interim;
 pub mod progress;
+pub mod ranking;
 pub mod result;
 pub mod table;
 pub mod values;

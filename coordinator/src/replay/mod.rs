@@ -112,7 +112,7 @@ impl StoredGame {
             database: database.clone(),
             cache: Box::new(cache),
             experiment: request.name,
-            definition: Arc::new(request.definition),
+            definition: Arc::new(request.definition.with_turn(record.turn_ms)),
             record: Arc::new(record),
         })
     }

@@ -188,6 +188,7 @@ fn new_record(stored: &GameRecord, outcome: GameOutcome) -> GameRecord {
         moves: outcome.moves,
         a: stored.a.clone(),
         b: stored.b.clone(),
+        turn_ms: stored.turn_ms,
     }
 }
 

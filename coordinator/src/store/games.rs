@@ -92,6 +92,8 @@ pub struct GameRecord {
     pub moves: Option<String>,
     pub a: Vec<f64>,
     pub b: Vec<f64>,
+    /// Set if it is not the turn time of the phase's clock.
+    pub turn_ms: Option<f64>,
 }
 
 /// How many games had one line-up and ended with one ranking.
@@ -171,14 +173,20 @@ impl Database {
     }
 
     /// Counts the rankings in the newest `limit` games, but only those of the latest phase.
-    pub async fn latest_ranks(&self, experiment: &str, limit: i64) -> Result<Vec<RankCount>> {
+    /// Games against the opponents `held_out` are left out.
+    pub async fn latest_ranks(
+        &self,
+        experiment: &str,
+        held_out: &[&str],
+        limit: i64,
+    ) -> Result<Vec<RankCount>> {
         let query = sqlx::query_scalar(
             "SELECT json_build_object('attempt', attempt, 'sides', sides, 'ranks', ranks, 'games', count(*)) FROM (
-                 SELECT attempt, sides, ranks, trial FROM game_list WHERE experiment_id = $1 ORDER BY trial DESC LIMIT $2
+                 SELECT attempt, sides, ranks, trial FROM game_list WHERE experiment_id = $1 AND NOT sides && $3 ORDER BY trial DESC LIMIT $2
              ) latest GROUP BY attempt, sides, ranks ORDER BY max(trial) DESC",
         );
         let id = self.experiment_id(experiment).await?;
-        let query = query.bind(id).bind(limit).persistent(false);
+        let query = query.bind(id).bind(limit).bind(held_out).persistent(false);
         let mut counts: Vec<RankCount> = fetch_json(query, &self.pool).await?;
         let attempt = counts.first().and_then(|newest| newest.attempt);
         counts.retain(|count| count.attempt == attempt);
@@ -187,7 +195,7 @@ impl Database {
 
     pub async fn game_record(&self, experiment: &str, game: i64) -> Result<Option<GameRecord>> {
         let query = sqlx::query_scalar(
-            "SELECT json_build_object('game', l, 'moves', tunefarm_data.unpacked_moves(g.moves), 'a', t.a, 'b', t.b)
+            "SELECT json_build_object('game', l, 'moves', tunefarm_data.unpacked_moves(g.moves), 'a', t.a, 'b', t.b, 'turn_ms', t.turn_ms)
              FROM game_list l
              JOIN tunefarm_data.games g ON g.id = l.game_id
              JOIN tunefarm_data.trials t ON (t.experiment_id, t.number) = (l.experiment_id, l.trial)

@@ -22,6 +22,10 @@ const MIGRATIONS: &[MigrationFile] = &[
         sql: include_str!("../../../migrations/0003_moves.sql"),
     },
     MigrationFile {
+        description: "rankings",
+        sql: include_str!("../../../migrations/0004_rankings.sql"),
+    },
+    MigrationFile {
         description: "budgets",
         sql: include_str!("../../../migrations/0005_budgets.sql"),
     },

@@ -1,9 +1,10 @@
-//! The web page. It only reads the database. Each page is one document that contains its style and
-//! its script.
+//! The web page. It works on the database, as the commands do. Each page is one document that
+//! contains its style and its script.
 
 mod auth;
 mod badge;
 mod chart;
+mod controls;
 mod experiment;
 mod export;
 mod games;
@@ -11,12 +12,17 @@ mod layout;
 mod live_updates;
 mod overview;
 mod permission;
+mod query;
+mod ranking;
 mod replay;
 mod replay_route;
 mod response;
 mod routes;
+mod sides;
+mod stderr;
 mod text;
 mod viewer;
+mod workers;
 
 pub use auth::{WebAuth, require_view_access};
 pub use export::{replay_file, report_file};

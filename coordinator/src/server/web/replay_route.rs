@@ -3,11 +3,9 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use axum::extract::rejection::QueryRejection;
-use axum::extract::{Query, State};
+use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use serde::Deserialize;
 use tokio::sync::Mutex;
 use tunefarm_bot_core::catalog::Catalog;
 use tunefarm_runner::CacheSettings;
@@ -15,10 +13,11 @@ use tunefarm_runner::CacheSettings;
 use super::games::replay_url;
 use super::layout::Target;
 use super::permission::{NeedsConfirmation, may_run_programs};
+use super::query::PageQuery;
 use super::replay::{self, rerun_url};
-use super::response::{error_page, error_response, html_response, unknown_experiment};
+use super::response::{error_response, html_response, unknown_experiment};
 use super::viewer::{RecentReplays, ViewerKey, embedding_policy};
-use crate::replay::{Replay, Rerun, StoredGame};
+use crate::replay::{Replay, StoredGame};
 use crate::store::Database;
 
 #[derive(Clone)]
@@ -44,28 +43,11 @@ impl ReplayState {
     }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct ReplayQuery {
-    name: String,
-    game: i64,
-    /// How to run the bot in `seat` again, to show its stderr.
-    run: Option<Rerun>,
-    seat: Option<usize>,
-    /// Confirms the request.
-    key: String,
-}
-
 pub async fn show_replay(
     State(state): State<ReplayState>,
     headers: HeaderMap,
-    query: Result<Query<ReplayQuery>, QueryRejection>,
+    query: PageQuery,
 ) -> Response {
-    let Ok(Query(query)) = query else {
-        let text = "A replay's address needs a `name` and a number as its `game`. \
-                    It may have a number as its `seat`, and `run=input` or `run=seed`.";
-        return error_page(StatusCode::BAD_REQUEST, "This address is not valid", text);
-    };
     let may_run = may_run_programs(&headers, &query.key);
     // A separate task holds the lock until the game has been played, even if the browser disconnects.
     let loaded = tokio::spawn(load_replay(state, query, may_run)).await;
@@ -86,7 +68,7 @@ pub async fn show_replay(
 /// A replay that has a viewer comes with the key under which that is served.
 async fn load_replay(
     state: ReplayState,
-    query: ReplayQuery,
+    query: PageQuery,
     may_run: bool,
 ) -> Result<(Option<ViewerKey>, Arc<Replay>)> {
     let _guard = state.lock.lock().await;

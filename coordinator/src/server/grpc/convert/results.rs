@@ -12,7 +12,8 @@ use super::fields::{Convert, convert_enum, convert_required, convert_struct};
 use crate::config::StoredExperiment;
 use crate::model::{
     AttemptDetail, AttemptSummary, ExperimentProgress, ExperimentState, ExperimentStatus,
-    InterimResult, ParameterValues, SideFailures, Summary, TestResult, TuningEnd, Verdict, WorkerStatus,
+    InterimResult, ParameterValues, SideFailures, Summary, TestResult, TuningEnd, Verdict,
+    WorkerStatus,
 };
 
 convert_enum! { ClockKind, v1::clock::Kind, [Virtual, Cpu, Wall] }
