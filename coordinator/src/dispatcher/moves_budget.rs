@@ -132,6 +132,7 @@ mod tests {
     /// Plays a game that A loses by `gap` points. Returns whether its moves are kept.
     fn keeps(budget: &mut MovesBudget, phase: Phase, gap: f64, failure: Option<&str>) -> bool {
         let trial = Trial {
+            turn_ms: None,
             id: TrialId(0),
             phase,
             seed: Seed(1),

@@ -2,7 +2,17 @@
 
 use tunefarm_tuning::looks::{Conclusion, USEFUL_ELO};
 
-use crate::model::{AttemptSummary, Summary, TuningEnd};
+use crate::model::{AttemptSummary, ExperimentStatus, Summary, TuningEnd};
+
+/// `None` if tuning has one turn time.
+pub fn describe_ladder(status: &ExperimentStatus) -> Option<String> {
+    let (last, shorter) = status.ladder_ms.split_last()?;
+    let shorter: Vec<String> = shorter.iter().map(f64::to_string).collect();
+    Some(format!(
+        "a ladder of {} and {last} ms turns",
+        shorter.join(", ")
+    ))
+}
 
 /// `None` for a comparison.
 pub fn describe_tuning(summary: &Summary) -> Option<String> {
@@ -12,9 +22,8 @@ pub fn describe_tuning(summary: &Summary) -> Option<String> {
         status.optimizer.as_ref()?,
         status.tune_games
     );
-    if let Some((last, shorter)) = status.ladder_ms.split_last() {
-        let shorter: Vec<String> = shorter.iter().map(f64::to_string).collect();
-        text += &format!(" on a ladder of {} and {last} ms turns", shorter.join(", "));
+    if let Some(ladder) = describe_ladder(status) {
+        text += &format!(" on {ladder}");
     }
     let latest = summary.attempts.last().filter(|_| status.elo.is_some());
     text += match latest.and_then(|attempt| attempt.tuning_end) {

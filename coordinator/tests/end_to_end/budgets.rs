@@ -46,6 +46,16 @@ fn a_ladder_ends_at_the_long_turns_best_value_and_says_that_it_depends_on_the_ti
     ] {
         assert!(text.contains(part), "{part}: {text}");
     }
+    farm.run("report aim -o aim.html").ok();
+    let page = farm.read("aim.html");
+    for part in [
+        "a ladder of 1, 4 and 16 ms",
+        "until the verdict was clear",
+        "Elo gained",
+        "higher on longer turns",
+    ] {
+        assert!(page.contains(part), "{part}");
+    }
     let aim = farm.count("SELECT value FROM best_parameters WHERE gain_low > 0");
     assert!(aim.abs_diff(42) <= 4, "{text}");
 

@@ -102,6 +102,17 @@ async fn the_controls_work_from_the_page_and_not_from_another_site() {
         .update_until("#verdict", "97.5% confidence, in 12 games")
         .await;
 
+    browser
+        .run("document.querySelector('[data-action=tune] input').value = 100000")
+        .await;
+    browser.use_control("tune").await;
+    browser.update_until("#controls", "Stop tuning").await;
+    farm.wait_for_games("quick", 60);
+    browser.use_control("stop").await;
+    browser
+        .update_until("#verdict", "until it was stopped")
+        .await;
+
     browser.use_control("quarantine").await;
     browser
         .update_until("#answer", "verdicts that still stand: quick")

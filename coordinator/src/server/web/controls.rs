@@ -13,8 +13,8 @@ use tunefarm_cli::text::describe;
 use super::auth::{Access, is_from_own_page};
 use super::response::{unknown_experiment, unknown_ranking};
 use super::text::count;
-use crate::config::Overrides;
-use crate::model::{Control, ExperimentState, MAX_GAMES, Summary, name_of};
+use crate::config::{Overrides, VerifyOptions};
+use crate::model::{Control, ExperimentState, Games, MAX_GAMES, Summary, name_of};
 use crate::output::shell_quote;
 use crate::store::Database;
 
@@ -23,6 +23,7 @@ use crate::store::Database;
 enum Action {
     Pause,
     Resume,
+    Stop,
     Tune,
     Verify,
     Delete,
@@ -89,6 +90,7 @@ pub fn for_experiment(summary: &Summary) -> Markup {
         section.controls #controls {
             @if status.state.is_running() { (form(Action::Pause, name, None, html! { button { "Pause" } })) }
             @else if status.state != ExperimentState::Finished { (form(Action::Resume, name, None, html! { button { "Resume" } })) }
+            @if status.state == ExperimentState::Tuning && status.tune_games > 0 { (form(Action::Stop, name, None, html! { button { "Stop tuning and verify" } })) }
             @if status.rival.is_none() { (games_form(Action::Tune, name, "Tune up to", tuning_games(summary))) }
             @if !is_decided(summary) { (games_form(Action::Verify, name, "Verify on", verification_games(summary))) }
             (delete_form(Action::Delete, name, status.tune_games + status.verify_games))
@@ -163,6 +165,13 @@ async fn apply(
             };
             database.control(name, control).await?;
         }
+        Action::Stop => {
+            let overrides = Overrides {
+                stops_tuning: true,
+                ..Overrides::default()
+            };
+            submit_again(database, name, overrides).await?;
+        }
         Action::Tune => {
             let overrides = Overrides {
                 games: more_games(&request, tuning_games(&experiment().await?))?,
@@ -171,8 +180,12 @@ async fn apply(
             submit_again(database, name, overrides).await?;
         }
         Action::Verify => {
-            let overrides = Overrides {
+            let verify = VerifyOptions {
                 verify_games: more_games(&request, verification_games(&experiment().await?))?,
+                ..VerifyOptions::default()
+            };
+            let overrides = Overrides {
+                verify,
                 ..Overrides::default()
             };
             submit_again(database, name, overrides).await?;
@@ -192,12 +205,12 @@ async fn apply(
     Ok(String::new())
 }
 
-fn more_games(request: &ControlRequest, present: i64) -> Result<Option<u64>> {
+fn more_games(request: &ControlRequest, present: i64) -> Result<Option<Games>> {
     ensure!(
         request.games > Some(present as u64),
         BadInput::new(format!("give more than the present {present} games"))
     );
-    Ok(request.games)
+    Ok(request.games.map(Games::Count))
 }
 
 /// Does what `coordinator submit NAME` does with these flags.

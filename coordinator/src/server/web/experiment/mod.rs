@@ -20,6 +20,7 @@ use super::sides::SideNames;
 use super::text::count;
 use super::{controls, workers};
 use crate::model::{Definition, ExperimentStatus};
+use crate::output::endings::describe_ladder;
 use crate::store::{Database, Selection};
 
 const PARAMETERS_PER_PAGE: usize = 100;
@@ -115,6 +116,7 @@ fn description(
         p.faint {
             @if let Some([a, b]) = &sides.0 { "A is " (a) ", and B is " (b) } @else { (status.bot) } " · " (status.game)
             @if let Some(optimizer) = &status.optimizer { " · tuned by " (optimizer) " for " (count(status.tune_games)) " games" }
+            @if let Some(ladder) = describe_ladder(status) { " on " (ladder) }
             @if target == Target::Server {
                 " · " a href=(page_url("games", name, &[])) { "games" }
                 " · " a href=(games_url(name, Selection::Lost, None)) { "lost games" }

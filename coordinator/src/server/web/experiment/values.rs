@@ -6,16 +6,17 @@ use tunefarm_tuning::space::Kind;
 
 use crate::model::{ParameterValues, Summary};
 use crate::output::formats::{Format, describe_values, render};
-use crate::output::values::{describe_effect, format_value};
+use crate::output::values::{describe_effect, describe_gain, format_value};
 use crate::server::web::layout::list;
 use crate::server::web::text::count;
 
-const HEADINGS: [&str; 6] = [
+const HEADINGS: [&str; 7] = [
     "Parameter",
     "#Start",
     "#Tuned",
     "#Use",
     "Range",
+    "Elo gained (rough)",
     "Effect (rough)",
 ];
 
@@ -62,6 +63,7 @@ fn cells(row: &ParameterValues) -> [Markup; HEADINGS.len()] {
         html! { (format_value(row, row.tuned_value)) },
         html! { strong { (format_value(row, row.value)) } },
         html! { @if let Some((min, max)) = range { span.faint { (format_value(row, min)) " to " (format_value(row, max)) } } },
+        html! { (describe_gain(row)) },
         html! { (describe_effect(row)) },
     ]
 }

@@ -6,6 +6,7 @@ use tunefarm_tuning::stats::Elo;
 use crate::model::{
     AttemptSummary, ExperimentProgress, ExperimentState, ExperimentStatus, Summary, Verdict,
 };
+use crate::output::endings::{describe_conclusion, describe_tuning};
 use crate::output::result::{advice, describe_clock, test_line};
 use crate::output::values::round_to_digits;
 use crate::server::web::badge::verdict_badge;
@@ -46,8 +47,20 @@ fn sentences(summary: &Summary, last: &AttemptSummary) -> impl Iterator<Item = S
     let sentences = [
         last.test.as_ref().map(test_line),
         advice(last, &summary.status),
+        describe_tuning(summary),
+        describe_conclusion(last),
     ];
     sentences.into_iter().flatten()
+}
+
+/// The words before a goal that the phase need not end at.
+fn goal_qualifier(status: &ExperimentStatus) -> &'static str {
+    match status.state {
+        _ if status.rival.is_some() => "at most ",
+        ExperimentState::Tuning if status.tune_auto => "about ",
+        ExperimentState::Verifying if status.verify_auto => "at least ",
+        _ => "",
+    }
 }
 
 fn progress_line(progress: &ExperimentProgress, status: &ExperimentStatus) -> Markup {
@@ -56,7 +69,7 @@ fn progress_line(progress: &ExperimentProgress, status: &ExperimentStatus) -> Ma
             // There is no goal before the coordinator has loaded the experiment, or while audits end.
             @if progress.phase_goal > 0 && !is_blocked(progress) {
                 (progress_bar(progress)) " " (status.state) ": " (count(progress.phase_games)) " of "
-                @if status.rival.is_some() { "at most " }
+                (goal_qualifier(status))
                 (count(progress.phase_goal)) " games"
                 @if let Some(speed) = progress.games_per_second { ", " (round_to_digits(speed, 2)) " a second" }
                 "; "
