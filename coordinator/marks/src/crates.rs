@@ -2,13 +2,18 @@
 
 use regex::bytes::Regex;
 
-use crate::language::Language;
-use crate::lexer;
+use crate::syntax::Syntax;
+use crate::tree::{Class, Tree};
 
 /// Whether `text` refers to the crate `name`, and not to a module of its own or of the standard
 /// library. Only the words of the source are read, so code that `cfg` turns off counts too.
 pub fn uses_crate(text: &[u8], name: &str) -> bool {
-    let code = lexer::lex(Language::Rust, text).code;
+    let is_named = text
+        .windows(name.len().max(1))
+        .any(|it| it == name.as_bytes());
+    let Some(code) = is_named.then(|| code_only(text)).flatten() else {
+        return false;
+    };
     let pattern = |pattern: &str| {
         let pattern = pattern.replace("NAME", &regex::escape(name));
         Regex::new(&format!("(?-u){pattern}")).expect("the pattern is valid")
@@ -26,6 +31,20 @@ pub fn uses_crate(text: &[u8], name: &str) -> bool {
     // A path starts with the name if no other segment is before it. `NAME::<` calls a function.
     let start_of_path = pattern(r"(?:\A|[^\w:]|[^\w>]::|[^:]:)NAME\s*::\s*[\w{*]|\buse\s+NAME\b");
     start_of_path.is_match(&std_imports.replace_all(&code, b""))
+}
+
+/// The source with spaces in place of comments and strings.
+fn code_only(text: &[u8]) -> Option<Vec<u8>> {
+    let tree = Tree::parse(Syntax::Rust, text)?;
+    let mut code = vec![b' '; text.len()];
+    for token in tree
+        .tokens
+        .iter()
+        .filter(|token| token.class != Class::Text)
+    {
+        code[token.span.clone()].copy_from_slice(&text[token.span.clone()]);
+    }
+    Some(code)
 }
 
 #[cfg(test)]

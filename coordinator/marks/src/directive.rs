@@ -1,44 +1,24 @@
 //! Parses the comment that marks a constant, such as `// tune 50..800 log`.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use crate::error::ParseError;
-use crate::kind::Kind;
+use crate::range::ValueRange;
 use crate::time_limit::TimeUnit;
 
-const HELP: &str = "write it like `tune -3..6`, `tune 50..800 log` or `tune turn_ms`; you can add a note after a colon";
+const HELP: &str = "write it like `tune -3..6`, `tune 50..800 log`, `tune x0.5..x2` or `tune turn_ms`; you can add a note after a colon";
 
 /// What a `tune` comment asks for.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Directive {
-    /// The word `tune` alone, which marks a bool.
-    NoRange,
     /// `tune turn_ms` or `tune first_turn_ms`, and perhaps a unit: the number is a time limit.
     TurnTime {
         is_first: bool,
         unit: Option<TimeUnit>,
     },
+    /// One range for every literal that the mark covers.
     Range(ValueRange),
+    /// `tune 0..5 | keep | 1..9`: a range or none for each number of the line.
+    Each(Vec<Option<ValueRange>>),
 }
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ValueRange {
-    pub min: f64,
-    pub max: f64,
-    pub log: bool,
-    /// The kind that the flag `int` or `float` asks for.
-    pub kind: Option<Kind>,
-}
-
-static RANGE: LazyLock<Regex> = LazyLock::new(|| {
-    let number = r"([-+]?(?:[0-9][0-9_]*(?:\.[0-9]+)?|\.[0-9]+)(?:e[-+]?[0-9]+)?)";
-    let pattern = format!(
-        r"^{number}\s*\.\.=?\s*{number}((?:[\s,]+[a-z]+|\s*\([a-z]+\))*)\s*(?:$|[:;#/]|\s-)"
-    );
-    Regex::new(&pattern).expect("the pattern is valid")
-});
 
 impl Directive {
     /// Returns `None` for a comment that is not a mark, such as "tune this later".
@@ -53,7 +33,7 @@ impl Directive {
         };
         let rest = rest.trim_start_matches(':').trim_start();
         if rest.is_empty() {
-            return Ok(Some(Self::NoRange));
+            return Ok(Some(Self::Range(ValueRange::default())));
         }
         let (is_first, limit) = rest
             .strip_prefix("first_")
@@ -67,14 +47,18 @@ impl Directive {
             let unit = TimeUnit::named(word.trim_start_matches("in "));
             return Ok(Some(Self::TurnTime { is_first, unit }));
         }
-        if let Some(range) = ValueRange::parse(rest) {
-            return Ok(Some(Self::Range(range)));
+        match parse_ranges(rest).as_deref() {
+            Some(&[Some(range)]) => return Ok(Some(Self::Range(range))),
+            Some(ranges @ [_, _, ..]) => return Ok(Some(Self::Each(ranges.to_vec()))),
+            _ => {}
         }
         let starts_with_number = rest
-            .trim_start_matches(['-', '+', '.', '[', '('])
+            .trim_start_matches(['-', '+', '.', '[', '(', 'x', '±'])
             .starts_with(|next: char| next.is_ascii_digit());
-        let is_mistyped =
-            starts_with_number || rest.starts_with("turn") || rest.starts_with("log ");
+        let is_mistyped = starts_with_number
+            || rest.starts_with("turn")
+            || rest.starts_with("log ")
+            || rest.starts_with("keep |");
         if !is_mistyped {
             return Ok(None);
         }
@@ -96,25 +80,19 @@ impl Directive {
     }
 }
 
-impl ValueRange {
-    fn parse(text: &str) -> Option<Self> {
-        let (_, [min, max, flags]) = RANGE.captures(text)?.extract();
-        let mut range = Self {
-            min: min.replace('_', "").parse().ok()?,
-            max: max.replace('_', "").parse().ok()?,
-            log: false,
-            kind: None,
+/// Reads ranges that are separated by `|`. The word `keep` stands for none.
+fn parse_ranges(mut text: &str) -> Option<Vec<Option<ValueRange>>> {
+    let mut ranges = Vec::new();
+    loop {
+        let (range, rest) = match strip_word(text, "keep") {
+            Some(rest) => (None, rest.trim_start()),
+            None => ValueRange::parse(text).map(|(range, rest)| (Some(range), rest))?,
         };
-        for flag in flags.split(|character: char| !character.is_alphabetic()) {
-            match flag {
-                "" => {}
-                "log" => range.log = true,
-                "int" => range.kind = Some(Kind::Int),
-                "float" => range.kind = Some(Kind::Float),
-                _ => return None,
-            }
+        ranges.push(range);
+        match rest.strip_prefix('|') {
+            Some(rest) => text = rest.trim_start(),
+            None => return Some(ranges),
         }
-        Some(range)
     }
 }
 

@@ -26,3 +26,11 @@ impl ParseError {
         }
     }
 }
+
+/// A [`MarkError`] in one of several files.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FileError {
+    /// The index of the file.
+    pub file: usize,
+    pub error: MarkError,
+}

@@ -1,4 +1,4 @@
-//! The languages in which constants can be marked, and their default build and run commands.
+//! The three languages of release 0.1.0, and their default build and run commands.
 
 use std::path::Path;
 

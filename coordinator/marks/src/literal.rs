@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::kind::Kind;
-use crate::language::Language;
+use crate::syntax::Syntax;
 
 /// Games cannot measure the effect of more digits than this.
 const SIGNIFICANT_DIGITS: usize = 6;
@@ -23,7 +23,7 @@ pub struct Literal {
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     let digits = "[0-9](?:[0-9_']*[0-9])?";
     let decimal = format!(r"(?:{digits}(?:\.(?:{digits})?)?|\.{digits})(?:[eE][-+]?[0-9]+)?");
-    let suffix = "_?(?:[iu](?:8|16|32|64|128|size)|f32|f64)|[fF]|[uUlLzZ]*";
+    let suffix = "_?(?:[iu](?:8|16|32|64|128|size)|f32|f64)|[fFdDmM]|[uUlLzZ]*";
     Regex::new(&format!(
         r"^([-+]?)\s*(0[xX][0-9a-fA-F_']+|{decimal})({suffix})$"
     ))
@@ -31,7 +31,7 @@ static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 impl Literal {
-    pub fn parse(language: Language, text: &str, span: Range<usize>) -> Option<Self> {
+    pub fn parse(syntax: Syntax, text: &str, span: Range<usize>) -> Option<Self> {
         let is_true = matches!(text, "true" | "True");
         if is_true || matches!(text, "false" | "False") {
             return Some(Self {
@@ -44,16 +44,17 @@ impl Literal {
         let (_, [sign, digits, suffix]) = NUMBER.captures(text)?.extract();
         let digits = digits.replace(['_', '\''], "").to_ascii_lowercase();
         let is_float = !digits.starts_with("0x")
-            && (digits.contains(['.', 'e']) || suffix.contains(['f', 'F']));
+            && (digits.contains(['.', 'e']) || suffix.contains(['f', 'F', 'd', 'D', 'm', 'M']));
+        let has_octals = matches!(syntax, Syntax::C | Syntax::Cpp | Syntax::Go | Syntax::Java);
         let magnitude: f64 = match digits.strip_prefix("0x") {
             Some(hex) => u64::from_str_radix(hex, 16).ok()? as f64,
-            None if language == Language::Cpp && !is_float && digits.starts_with('0') => {
+            None if has_octals && !is_float && digits.starts_with('0') => {
                 u64::from_str_radix(&digits, 8).ok()? as f64
             }
             None => digits.parse().ok()?,
         };
         let value = if sign == "-" { -magnitude } else { magnitude };
-        Some(Self {
+        value.is_finite().then(|| Self {
             span,
             value,
             kind: if is_float { Kind::Float } else { Kind::Int },
@@ -62,11 +63,9 @@ impl Literal {
     }
 
     /// The source text for `value`, with this literal's suffix if the suffix still fits.
-    pub fn format(&self, language: Language, kind: Kind, value: f64) -> String {
-        match (kind, language) {
-            (Kind::Bool, Language::Python) => {
-                if value == 0.0 { "False" } else { "True" }.to_owned()
-            }
+    pub fn format(&self, syntax: Syntax, kind: Kind, value: f64) -> String {
+        match (kind, syntax) {
+            (Kind::Bool, Syntax::Python) => if value == 0.0 { "False" } else { "True" }.to_owned(),
             (Kind::Bool, _) => (value != 0.0).to_string(),
             (Kind::Int, _) => format!("{}{}", value.round() as i64, self.suffix),
             (Kind::Float, _) if self.kind == Kind::Float => {

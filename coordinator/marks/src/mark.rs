@@ -1,12 +1,13 @@
-//! One marked constant: its declaration combined with the comment that marks it.
+//! One marked constant: its literal combined with the comment that marks it.
 
-use crate::declaration::Declaration;
-use crate::directive::Directive;
 use crate::edit::Edit;
 use crate::error::ParseError;
+use crate::file::File;
 use crate::kind::Kind;
-use crate::language::Language;
-use crate::literal;
+use crate::literal::{self, Literal};
+use crate::number_type::NumberType;
+use crate::range::{Bounds, ValueRange};
+use crate::syntax::Syntax;
 use crate::time_limit::TimeUnit;
 
 /// A marked constant.
@@ -26,81 +27,91 @@ pub struct Mark {
     pub is_used: bool,
     /// The unit of a time limit. It is `None` for a constant that is tuned.
     pub time_unit: Option<TimeUnit>,
-    pub(crate) declaration: Declaration,
+    /// The index of its file, among those that were read together.
+    pub file: usize,
+    /// Whether the range follows the literal, so that it moves when `apply` changes that.
+    pub is_relative: bool,
+    /// The index of its literal among the sites of its file.
+    pub(crate) site: usize,
+    pub(crate) number_type: NumberType,
+    literal: Literal,
 }
 
 impl Mark {
-    pub(crate) fn new(
-        declaration: Declaration,
-        directive: Directive,
-        line: usize,
-    ) -> Result<Self, ParseError> {
-        let mut mark = Self {
-            name: declaration.name.clone(),
-            kind: declaration.kind(),
-            value: declaration.literal.value,
-            min: declaration.literal.value,
-            max: declaration.literal.value,
+    /// A mark whose range is only its start value.
+    pub(crate) fn new(name: String, files: &[File], file: usize, site: usize) -> Self {
+        let found = &files[file].sites[site];
+        let number_type = NumberType::of(&files[file], found);
+        let value = found.literal.value;
+        Self {
+            name,
+            kind: number_type.kind.unwrap_or(found.literal.kind),
+            value,
+            min: value,
+            max: value,
             log: false,
-            line,
-            is_used: false,
+            line: files[file].tree.line_of(found.tokens.start),
+            is_used: true,
             time_unit: None,
-            declaration,
-        };
-        mark.apply(directive)?;
-        mark.check_type_holds_range()?;
-        Ok(mark)
+            file,
+            is_relative: false,
+            site,
+            number_type,
+            literal: found.literal.clone(),
+        }
     }
 
-    /// Takes the range, the scale and the kind from the comment.
-    fn apply(&mut self, directive: Directive) -> Result<(), ParseError> {
-        match (directive, self.kind) {
-            (Directive::NoRange, Kind::Bool) => {
-                self.min = 0.0;
-                self.max = 1.0;
+    /// `typical` is the usual size of the numbers that the same comment marks.
+    pub(crate) fn set_range(&mut self, range: ValueRange, typical: f64) -> Result<(), ParseError> {
+        if self.kind == Kind::Bool {
+            (self.min, self.max) = (0.0, 1.0);
+            if range != ValueRange::default() {
+                return Err(self.error("is a bool", "mark it with `tune` alone"));
             }
-            (_, Kind::Bool) => return Err(self.error("is a bool", "mark it with `tune` alone")),
-            (Directive::NoRange, _) => {
-                return Err(self.error(
-                    "has no range",
-                    "write it like `tune 0..10`, or `tune 1..100 log`",
-                ));
-            }
-            (Directive::TurnTime { .. }, _) => {}
-            (Directive::Range(range), _) => {
-                let has_fraction = range.min.fract() != 0.0 || range.max.fract() != 0.0;
-                let needs_float = has_fraction || range.kind == Some(Kind::Float);
-                if needs_float && self.declaration.declared_kind == Some(Kind::Int) {
-                    return Err(self.error(
-                        "is an integer, but its range is not",
-                        "give whole numbers as bounds, or declare it as a float",
-                    ));
-                }
-                if needs_float {
-                    self.kind = Kind::Float;
-                } else if let Some(kind) = range.kind {
-                    self.kind = kind;
-                }
-                self.min = range.min;
-                self.max = range.max;
-                self.log = range.log;
-            }
+            return Ok(());
+        }
+        self.set_kind(range)?;
+        (self.min, self.max) = range.bounds.around(self.value, self.kind, typical);
+        self.log = range.log;
+        self.is_relative = !matches!(range.bounds, Bounds::Absolute(..));
+        if self.is_relative {
+            let limits = self.number_type.limits();
+            // Rounding down must not turn a divisor or a depth into 0.
+            let keeps_sign = self.kind == Kind::Int
+                && self.value > 0.0
+                && (range.log || range.bounds == Bounds::Default);
+            self.min = self.min.max(if keeps_sign { 1.0 } else { *limits.start() });
+            self.max = self.max.min(*limits.end());
+            // A ratio cannot reach 0 or cross it, so such a cell of a table gets a linear scale.
+            self.log &= self.min > 0.0;
+        }
+        self.check_type_holds_range()
+    }
+
+    fn set_kind(&mut self, range: ValueRange) -> Result<(), ParseError> {
+        let declared = &self.number_type;
+        if !range.needs_float() {
+            self.kind = range.kind.unwrap_or(self.kind);
+        } else if self.kind == Kind::Int && (declared.kind.is_some() || declared.is_inferred) {
+            return Err(self.error(
+                "is an integer, but its range is not",
+                "give whole numbers as bounds, or make it a float, as in `3.0`",
+            ));
+        } else {
+            self.kind = Kind::Float;
         }
         Ok(())
     }
 
     fn check_type_holds_range(&self) -> Result<(), ParseError> {
-        let is_unsigned = self.declaration.is_unsigned;
-        if self.min < 0.0 && is_unsigned {
+        if self.min < 0.0 && self.number_type.is_unsigned {
             return Err(self.error(
                 "is unsigned, but its range goes below zero",
                 "raise the lower bound, or give it a signed type",
             ));
         }
-        let limit = self.declaration.bits.map_or(f64::INFINITY, |bits| {
-            2_f64.powi(bits - i32::from(!is_unsigned))
-        });
-        if self.min < -limit || self.max >= limit {
+        let limits = self.number_type.limits();
+        if self.min < *limits.start() || self.max > *limits.end() {
             return Err(self.error(
                 "has a range that its type cannot hold",
                 "narrow the range, or give it a wider type",
@@ -117,15 +128,41 @@ impl Mark {
     }
 
     /// The edit that sets the literal to `value`, or `None` if it already has that value.
-    pub(crate) fn edit_to(&self, language: Language, value: f64) -> Option<Edit> {
+    pub(crate) fn edit_to(&self, file: &File, value: f64) -> Option<Edit> {
         if value == self.value {
             return None;
         }
-        let literal = &self.declaration.literal;
+        let (tree, site) = (&file.tree, &file.sites[self.site]);
+        let span = self.literal.span.clone();
+        let mut text = self.literal_text(file.syntax, value);
+        // `a--2` would be another operator, and in `-2 ** x` the sign would apply to the result.
+        let binds_tighter = matches!(tree.text(site.tokens.end), "**" | ".");
+        if text.starts_with('-') && (binds_tighter || tree.code[..span.start].ends_with('-')) {
+            text = format!("({text})");
+        }
+        // Without its sign, the number in `return-2` would join the word before it.
+        let follows_word =
+            tree.code[..span.start].ends_with(|it: char| it.is_alphanumeric() || it == '_');
+        if follows_word && text.starts_with(|it: char| it.is_ascii_digit()) {
+            text.insert(0, ' ');
+        }
         Some(Edit {
-            span: literal.span.clone(),
-            replacement: literal.format(language, self.literal_kind(), value),
+            span,
+            replacement: text,
         })
+    }
+
+    /// The literal for `value`, of the type that this one has.
+    pub(crate) fn literal_text(&self, syntax: Syntax, value: f64) -> String {
+        let text = self.literal.format(syntax, self.literal_kind(), value);
+        // These languages convert `1` to each of these types, but not `1.5`.
+        let needs_suffix =
+            self.literal.kind == Kind::Int && matches!(syntax, Syntax::Java | Syntax::CSharp);
+        match &self.number_type.word[..] {
+            "float" if needs_suffix => text + "f",
+            "decimal" if needs_suffix => text + "m",
+            _ => text,
+        }
     }
 
     /// The milliseconds that this time limit has after it is set to `ms`. An integer is rounded down,
@@ -154,7 +191,7 @@ impl Mark {
 
     /// A float that is tuned in whole steps stays a float in the code.
     pub(crate) fn literal_kind(&self) -> Kind {
-        if self.declaration.kind() == Kind::Float {
+        if self.number_type.kind.unwrap_or(self.literal.kind) == Kind::Float {
             Kind::Float
         } else {
             self.kind

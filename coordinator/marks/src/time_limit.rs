@@ -1,14 +1,9 @@
-//! Reads a line that is marked `tune turn_ms` or `tune first_turn_ms`: its number, and its unit.
+//! The unit of a number that is marked `tune turn_ms` or `tune first_turn_ms`.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use regex::Regex;
-
-use crate::declaration::Declaration;
-use crate::error::ParseError;
-use crate::language::Language;
-use crate::literal::Literal;
 
 /// A word on the line names the unit only if the limit then has this many milliseconds.
 const USUAL_MS: RangeInclusive<f64> = 0.01..=10_000.0;
@@ -70,32 +65,4 @@ impl TimeUnit {
             _ => Self::Milliseconds,
         })
     }
-}
-
-/// A time limit is a constant, or else the only number on its line, as in `milliseconds(42)` or `42ms`.
-pub fn declaration(
-    language: Language,
-    code: &[u8],
-    line: Range<usize>,
-) -> Result<Declaration, ParseError> {
-    static NUMBER: LazyLock<regex::bytes::Regex> = LazyLock::new(|| {
-        let pattern = r"(?-u)(?:^|[^\w.])(?<number>\.?[0-9](?:[eE][-+]|[0-9_'.eE])*?)(?:[mun]?s|[uUlLfF]*|_?[iuf][0-9]+)(?:[^\w.']|$)";
-        regex::bytes::Regex::new(pattern).expect("the pattern is valid")
-    });
-    if let Ok(declaration) = Declaration::parse(language, code, line.clone()) {
-        return Ok(declaration);
-    }
-    let text = &code[line.clone()];
-    let first = NUMBER.captures(text).and_then(|found| found.name("number"));
-    let only = first.filter(|number| !NUMBER.is_match(&text[number.end()..]));
-    let literal = only.and_then(|number| {
-        let span = line.start + number.start()..line.start + number.end();
-        Literal::parse(language, &String::from_utf8_lossy(number.as_bytes()), span)
-    });
-    let literal = literal.ok_or_else(|| ParseError {
-        message: "a line with a time limit must have exactly one number".to_owned(),
-        help: "give the limit a constant of its own, like `THINK_MS = 95`, and mark that",
-    })?;
-    let name = String::from_utf8_lossy(text).trim().to_owned();
-    Ok(Declaration::of_literal(name, literal))
 }

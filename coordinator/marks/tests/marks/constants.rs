@@ -1,11 +1,10 @@
-//! Marked sources are read, rewritten, and then built and run by real compilers.
+//! Named constants in the three languages of release 0.1.0, through its functions.
 
-use std::process::Command;
-
-use proptest::prelude::*;
 use tunefarm_marks::{Kind, Language, Marked};
 
-const CPP: &str = "\u{feff}#include <cstdio>\r
+use crate::program;
+
+pub const CPP: &str = "\u{feff}#include <cstdio>\r
 const double WALL = 0.5;\t// tune -3..6\r
 constexpr float Tiny = -1e-3f; // TUNE -1 .. 1: a remark\r
 static const unsigned long long BEAM = 1'000ULL; /* tune 50..8000 log */\r
@@ -26,7 +25,7 @@ int main() {\r
   printf(\"%g %g %llu %d %g %g %d %d %g %d %d\", WALL, Tiny, BEAM, 1-BONUS, 1.0 * RATE, WHOLE / 2, FAST, Search::DEPTH, Search().braces, local, THINK_MS);\r
 }";
 
-const RUST: &str = r##"#![allow(static_mut_refs)]
+pub const RUST: &str = r##"#![allow(static_mut_refs)]
 const WALL: f64 = 0.5; // tune -3..6
 mod inner {
     pub(crate) const BEAM: usize = 1_000; // tune 50..8000 (log)
@@ -44,7 +43,7 @@ fn main() {
     print!("{WALL} {} {} {} {FAST} {} {share} {THINK_MS}{}", inner::BEAM, TINY.abs(), unsafe { LOOSE }, [0; 9][..local].len(), first(""));
 }"##;
 
-const PYTHON: &str = "from __future__ import annotations
+pub const PYTHON: &str = "from __future__ import annotations
 '''
 OLD = 1  # tune 0..2
 '''
@@ -60,31 +59,12 @@ print(WALL, BEAM, rate, FAST, Bot().depth, THINK_MS, end='#'[:0])
 ";
 
 fn output(language: Language, text: &[u8], environment: &[(String, String)]) -> String {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("my bot.src"), text).unwrap();
-    let run = |words: &[&str]| {
-        let words: Vec<String> = words
-            .iter()
-            .map(|word| word.replace("{source}", "my bot.src"))
-            .collect();
-        let mut command = Command::new(&words[0]);
-        let output = command
-            .args(&words[1..])
-            .current_dir(&folder)
-            .envs(environment.to_vec())
-            .output()
-            .unwrap();
-        assert!(
-            output.status.success(),
-            "{}",
-            String::from_utf8_lossy(&output.stderr)
-        );
-        String::from_utf8(output.stdout).unwrap()
+    let name = match language {
+        Language::Cpp => "my bot.cpp",
+        Language::Rust => "my bot.rs",
+        Language::Python => "my bot.py",
     };
-    if !language.build().is_empty() {
-        run(language.build());
-    }
-    run(language.run())
+    program::output(&[(name, text.to_vec())], environment)
 }
 
 /// Checks that the program prints `expected`, both when the values come from the environment and
@@ -95,12 +75,7 @@ fn check(language: Language, text: &str, values: &[f64], expected: &str) {
     assert!(marked.marks.iter().all(|mark| mark.is_used));
     let pairs = || marked.marks.iter().zip(values);
     let environment: Vec<_> = pairs()
-        .map(|(mark, value)| {
-            (
-                format!("TUNE_{}", mark.name.to_uppercase()),
-                value.to_string(),
-            )
-        })
+        .map(|(mark, &value)| program::variable(mark, value))
         .collect();
     assert_eq!(
         output(
@@ -198,7 +173,6 @@ fn a_mark_that_cannot_work_is_refused_with_its_line() {
         ("int a = 1; // tune 1-5", "cannot read the mark"),
         ("int a = 1; // tune 1..5 lgo", "cannot read the mark"),
         ("int a = 1; // tune turn-ms", "cannot read the mark"),
-        ("int a = 1; // tune", "has no range"),
         ("int a = 1; // tune 0..2.5", "is an integer"),
         ("size_t a = 1; // tune -1..2", "is unsigned"),
         ("uint8_t a = 1; // tune 0..256", "cannot hold"),
@@ -206,9 +180,14 @@ fn a_mark_that_cannot_work_is_refused_with_its_line() {
         ("int a = 1; // tune 0..1,000", "cannot read the mark"),
         ("int a = 1; // tune 1..9, lgo", "cannot read the mark"),
         ("bool a = true; // tune 0..2", "is a bool"),
-        ("int a = 1, b = 2; // tune 0..2", "plain number"),
-        ("int a = 2 * B; // tune 0..2", "plain number"),
-        ("search(3); // tune 0..9", "plain number"),
+        ("int a = B * 2; // tune 0..2.5", "is an integer"),
+        (
+            "int a = 1, b = 2; // tune 0..2 | 0..3 | keep",
+            "has 3 parts",
+        ),
+        ("int a = 1; // tune x2", "cannot read the mark"),
+        ("int\u{a0}a = 1; // tune 0..2", "no-break space"),
+        ("int a = b[2]; // tune 0..9", "plain number"),
         ("// tune 0..2", "plain number"),
         ("int FIRST = 1; // tune 0..2", "on line 1 too"),
     ] {
@@ -221,23 +200,5 @@ fn a_mark_that_cannot_work_is_refused_with_its_line() {
             error.line == 2 && error.message.contains(cause),
             "{line}: {error:?}"
         );
-    }
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
-    #[test]
-    fn damaged_sources_are_read_or_refused(index in 0..3_usize, damage in prop::collection::vec((0..999_usize, any::<u8>()), 0..8), cut in 0..2000_usize) {
-        let (language, text) = [(Language::Cpp, CPP), (Language::Rust, RUST), (Language::Python, PYTHON)][index];
-        let mut text = text.as_bytes().to_vec();
-        let length = text.len();
-        for (index, byte) in damage {
-            text[index % length] = byte;
-        }
-        text.truncate(cut);
-        if let Ok(marked) = Marked::parse(language, &text) {
-            prop_assert_eq!(marked.with_values(|_| None, None), &text[..]);
-            prop_assert!(marked.tunable(|_| true, |_| None, None).len() >= text.len());
-        }
     }
 }
