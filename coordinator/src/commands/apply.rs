@@ -1,8 +1,7 @@
 //! `coordinator apply NAME`
 
-use std::fs;
+use std::collections::HashMap;
 use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -11,8 +10,9 @@ use tracing::warn;
 use tunefarm_bot_core::catalog::Catalog;
 use tunefarm_cli::input::BadInput;
 use tunefarm_cli::text::printable_lines;
-use tunefarm_marks::Marked;
+use tunefarm_marks::{Mark, Marked};
 
+use super::replace_file::replace_file;
 use super::revisions::stored_name;
 use crate::client::Address;
 use crate::config::StoredExperiment;
@@ -27,7 +27,7 @@ const MAX_CHARACTERS: usize = 100_000;
 pub struct Options {
     /// The experiment: its name, its file or its source
     name: String,
-    /// The file to change [default: the source that was tuned]
+    /// The file to change; a bot's other files are found from it [default: the source that was tuned]
     #[arg(long, value_name = "FILE")]
     source: Option<PathBuf>,
     /// Show the changes, and write nothing
@@ -53,34 +53,56 @@ pub async fn run(catalog: &Catalog, options: &Options, address: &Address) -> Res
     let path = options.source.as_ref().or(stored_path);
     let path =
         path.context(BadInput::new("the source's path is unknown").help("pass --source FILE"))?;
-    let file_name = path.display().to_string();
-    let current_source = SourceText::read(path, tuned_source.path.clone())?;
+    let paths = file_paths(path, tuned_source);
+    let mut current_source = SourceText::read(path, tuned_source.path.clone())?;
+    for (other, path) in tuned_source.others.iter().zip(&paths[1..]) {
+        current_source
+            .others
+            .push(SourceText::read(path, other.path.clone())?);
+    }
     let tuned_marks = tuned_source.marked()?;
-    check_unchanged(&stored, &tuned_marks, &current_source, &file_name)?;
+    check_unchanged(&stored, &tuned_marks, &current_source, &paths)?;
     warn_about_other_starts(&stored, &tuned_marks);
 
-    let old = current_source.bytes();
-    let new = current_source
-        .marked()?
-        .with_values(|mark| bot.number(&mark.name), None);
-    warn_about_length(&file_name, &old, &new);
+    let numbers = bot.numbers();
+    let value = |mark: &Mark| numbers.get(&mark.name).copied();
+    let texts = current_source.marked()?.rewrite(|_| false, value, None);
+    if let [new] = &texts[..] {
+        warn_about_length(&path.display().to_string(), &current_source.bytes(), new);
+    }
     let mut out = io::stdout().lock();
-    if old == new {
+    let mut changed = Vec::new();
+    for ((file, new), path) in current_source.files().zip(&texts).zip(&paths) {
+        let (file_name, old) = (path.display().to_string(), file.bytes());
+        if old != *new {
+            if !options.dry_run {
+                replace_file(path, new)?;
+            }
+            writeln!(out, "{}", printable_lines(&diff(&file_name, &old, new)))?;
+            changed.push(file_name);
+        }
+    }
+    if changed.is_empty() {
         return Ok(writeln!(
             out,
-            "{file_name} has these values already: {verdict}"
+            "{} has these values already: {verdict}",
+            path.display()
         )?);
     }
-    if !options.dry_run {
-        replace_file(path, &new).with_context(|| format!("cannot write {file_name}"))?;
-    }
-    writeln!(out, "{}", printable_lines(&diff(&file_name, &old, &new)))?;
     let action = if options.dry_run {
         "Did not change"
     } else {
         "Changed"
     };
-    Ok(writeln!(out, "{action} {file_name}: {verdict}")?)
+    Ok(writeln!(out, "{action} {}: {verdict}", changed.join(", "))?)
+}
+
+/// Where each file of `source` is, if its main one is at `main`.
+fn file_paths(main: &Path, source: &SourceText) -> Vec<PathBuf> {
+    let depth = source.path.as_ref().components().count();
+    let folder = main.ancestors().nth(depth).unwrap_or(Path::new(""));
+    let others = source.others.iter().map(|other| folder.join(&other.path));
+    [main.to_owned()].into_iter().chain(others).collect()
 }
 
 fn diff(file_name: &str, old: &[u8], new: &[u8]) -> String {
@@ -124,29 +146,37 @@ fn check_unchanged(
     stored: &StoredExperiment,
     tuned: &Marked,
     current_source: &SourceText,
-    file_name: &str,
+    paths: &[PathBuf],
 ) -> Result<(), BadInput> {
     const HELP: &str = "undo that change, or run the experiment again to tune the current source";
     let current = current_source.marked()?;
-    let bot = stored.bot_with(&stored.values);
-    for tuned_mark in &tuned.marks {
+    let current: HashMap<&String, &Mark> = current.marks.iter().map(|it| (&it.name, it)).collect();
+    let numbers = stored.bot_with(&stored.values).numbers();
+    let may_have_written = stored.written_values();
+    for tuned_mark in tuned
+        .marks
+        .iter()
+        .filter(|it| numbers.contains_key(&it.name))
+    {
         let name = &tuned_mark.name;
-        if bot.number(name).is_none() {
-            continue;
-        }
-        let mut marks = current.marks.iter();
-        let Some(mark) = marks.find(|mark| mark.name == *name && mark.kind == tuned_mark.kind)
+        let Some(mark) = current
+            .get(name)
+            .filter(|mark| mark.kind == tuned_mark.kind)
         else {
+            let file_name = paths[tuned_mark.file].display();
             let message =
                 format!("`{name}` is no longer marked in {file_name}, or has another type");
             return Err(BadInput::new(message).help(HELP));
         };
-        if !stored.may_have_written(tuned_mark, mark.value) {
+        if !may_have_written(tuned_mark, mark.value) {
             let message = format!(
                 "`{name}` has changed since it was tuned, from {} to {}",
                 tuned_mark.value, mark.value
             );
-            let span = current_source.line_span(file_name, mark.line);
+            let file_name = paths[mark.file].display().to_string();
+            let span = current_source
+                .file(mark.file)
+                .line_span(&file_name, mark.line);
             return Err(BadInput::new(message).at_span(span).help(HELP));
         }
     }
@@ -155,9 +185,11 @@ fn check_unchanged(
 
 /// The verdict compares with the start vector, which may differ from the source's literals.
 fn warn_about_other_starts(stored: &StoredExperiment, tuned: &Marked) {
-    let start_bot = stored.bot_with(&stored.request.definition.parameters.start());
+    let starts = stored
+        .bot_with(&stored.request.definition.parameters.start())
+        .numbers();
     for mark in &tuned.marks {
-        if let Some(start) = start_bot.number(&mark.name)
+        if let Some(&start) = starts.get(&mark.name)
             && start != mark.value
         {
             warn!(
@@ -182,18 +214,4 @@ fn warn_about_length(file_name: &str, old: &[u8], new: &[u8]) {
             new - MAX_CHARACTERS
         );
     }
-}
-
-/// Replaces a file atomically, and keeps its owner and permissions. A symbolic link is followed.
-fn replace_file(path: &Path, contents: &[u8]) -> Result<()> {
-    let path = path.canonicalize()?;
-    let metadata = path.metadata()?;
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    file.write_all(contents)?;
-    // Only root may change the owner. Other users normally own the file already.
-    let _ = fchown(&file, Some(metadata.uid()), Some(metadata.gid()));
-    fs::set_permissions(&file, metadata.permissions())?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
 }

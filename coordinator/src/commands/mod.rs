@@ -14,6 +14,7 @@ mod on_finish;
 mod quarantine;
 mod rank;
 mod rename;
+mod replace_file;
 mod replay;
 mod report;
 mod resolve;

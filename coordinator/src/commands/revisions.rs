@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::Result;
 use tracing::info;
 use tunefarm_bot_core::catalog::Catalog;
-use tunefarm_marks::Language;
+use tunefarm_marks::Syntax;
 
 use crate::client::Client;
 use crate::config::{Overrides, Request, StoredExperiment, check_name};
@@ -146,7 +146,7 @@ pub async fn stored_name(catalog: &Catalog, client: &Client, text: &str) -> Resu
         return Ok(text.to_owned());
     }
     let (mut name, mut source) = (text.to_owned(), Some(path.to_owned()));
-    if Language::of(path).is_none()
+    if Syntax::of(path).is_none()
         && let Some(request) = Request::load(catalog, path, Overrides::default())?
     {
         (name, source) = (request.name, request.file_settings.source);

@@ -12,7 +12,7 @@ use tunefarm_cli::exit::Interrupted;
 use tunefarm_cli::input::BadInput;
 use tunefarm_cli::logging::note;
 use tunefarm_cli::text::{describe, printable_lines};
-use tunefarm_marks::Language;
+use tunefarm_marks::Syntax;
 
 use super::on_finish::OnFinish;
 use super::submit::{LocalGames, Submitted, submit};
@@ -267,7 +267,7 @@ fn print_next_steps(summary: &Summary, address: &Address) -> io::Result<()> {
     let status = &summary.status;
     let command = |name: &str, argument: String| address.command(name, &[], &[argument]);
     let bot = &status.bot;
-    let is_source = Language::of(bot).is_some() && !bot.contains(' ');
+    let is_source = Syntax::of(bot).is_some() && !bot.contains(' ');
     if is_source && status.rival.is_none() && status.elo > Some(0.0) {
         let apply = command("apply", status.experiment.clone());
         writeln!(out, "\nWrite the values into {bot} with:\n  {apply}")?;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use tunefarm_bot_core::catalog::Catalog;
 use tunefarm_cli::input::{BadInput, parse_turn_ms};
-use tunefarm_marks::Language;
+use tunefarm_marks::Syntax;
 use tunefarm_runner::{Program, split_command};
 use tunefarm_tuning::space::Parameter;
 
@@ -38,7 +38,7 @@ impl BotSpec {
     pub fn from_name(catalog: &Catalog, text: &str, name: &str) -> Result<Option<Self>, BadInput> {
         // `python3 bot.py` also ends in `.py`, but it is a command.
         let is_source =
-            Language::of(name).is_some() && (Path::new(name).is_file() || !name.contains(' '));
+            Syntax::of(name).is_some() && (Path::new(name).is_file() || !name.contains(' '));
         let spec = if let Some((game, bot)) = catalog.bot(name) {
             Self {
                 referee: Some(Referee::BuiltIn(game.info().name.to_owned())),

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use tunefarm_cli::input::BadInput;
-use tunefarm_marks::{Language, uses_crate};
+use tunefarm_marks::{Syntax, uses_crate};
 use tunefarm_runner::{FileRef, LIBRARIES_FOLDER, LIBRARIES_SCRIPT};
 
 use super::bundle::Bundle;
-use crate::model::{Bot, Code, Definition};
+use crate::model::{Bot, Code, Definition, SourceText};
 
 /// CodinGame's crates, with its versions.
 const CRATES: [Crate; 6] = [
@@ -46,12 +46,12 @@ impl Bot {
         };
         let is_plain_rustc = program.build.first().is_some_and(|word| word == "rustc")
             && !(program.build.iter()).any(|it| it.starts_with("--extern") || it.starts_with("-L"));
-        if !is_plain_rustc || Language::of(&source.path) != Some(Language::Rust) {
+        if !is_plain_rustc || Syntax::of(&source.path) != Some(Syntax::Rust) {
             return Vec::new();
         }
-        let text = source.bytes();
-        let crates = CRATES.into_iter();
-        crates.filter(|it| uses_crate(&text, it.name)).collect()
+        let texts: Vec<Vec<u8>> = source.files().map(SourceText::bytes).collect();
+        let is_used = |it: &Crate| texts.iter().any(|text| uses_crate(text, it.name));
+        CRATES.into_iter().filter(is_used).collect()
     }
 
     /// Adds the libraries that are in `folder` to the bot's files and to its build.

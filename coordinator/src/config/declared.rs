@@ -1,5 +1,7 @@
 //! The parameters that a bot itself declares, and the values that it can take.
 
+use std::collections::HashMap;
+
 use tunefarm_bot_core::catalog::Catalog;
 use tunefarm_bot_core::params::{self, Declaration};
 use tunefarm_cli::input::{BadInput, check_value, find_bot};
@@ -12,6 +14,8 @@ pub struct DeclaredParameters<'a> {
     bot: &'a Bot,
     /// Empty for a command, which accepts any parameter.
     pub parameters: Vec<Parameter>,
+    /// The index of each parameter, by its name in lower case.
+    indexes: HashMap<String, usize>,
     /// Empty unless the bot is built in.
     built_in: &'static [Declaration],
 }
@@ -31,7 +35,7 @@ impl<'a> DeclaredParameters<'a> {
                     let parameter = from_mark(&mark);
                     parameter.check().map_err(|cause| {
                         BadInput::new(format!("{}: {cause}", mark.name))
-                            .at_span(source.line_span(source.path.as_str(), mark.line))
+                            .at_span(source.mark_span(&mark))
                             .help("the literal is the start value, and must be within `min..max`")
                     })?;
                     parameters.push(parameter);
@@ -39,8 +43,10 @@ impl<'a> DeclaredParameters<'a> {
             }
             Code::Command(_) => {}
         }
+        let names = parameters.iter().map(|it| it.name.to_ascii_lowercase());
         Ok(Self {
             bot,
+            indexes: names.zip(0..).collect(),
             parameters,
             built_in,
         })
@@ -48,11 +54,8 @@ impl<'a> DeclaredParameters<'a> {
 
     /// Returns `None` if the bot is a command. For any other bot, an unknown name is an error.
     pub fn find(&self, name: &str) -> Result<Option<&Parameter>, BadInput> {
-        match self
-            .parameters
-            .iter()
-            .find(|known| known.name.eq_ignore_ascii_case(name))
-        {
+        let index = self.indexes.get(&name.to_ascii_lowercase());
+        match index.map(|&index| &self.parameters[index]) {
             None if !matches!(self.bot.code, Code::Command(_)) => Err(BadInput::unknown(
                 "parameter",
                 name,
@@ -98,7 +101,8 @@ impl<'a> DeclaredParameters<'a> {
         match self.bot.code {
             Code::BuiltIn { .. } => "choose a bot that has parameters",
             Code::Source(..) => {
-                "mark a constant with a comment at the end of its line, such as `// tune 0..10`"
+                "mark a constant with a comment at the end of its line, such as `// tune 0..10`; \
+                 `coordinator init SOURCE --suggest` proposes marks"
             }
             Code::Command(_) => "list them under [parameters], or name a `parameters_file`",
         }

@@ -108,7 +108,12 @@ fn bot_settings(bot: &Bot) -> Value {
     let mut settings = bot.program().map_or(json!({}), program_settings);
     match &bot.code {
         Code::BuiltIn { version } => settings["version"] = json!(version),
-        Code::Source(_, source) => settings["source"] = short_hash(Digest::of(&source.bytes())),
+        Code::Source(_, source) => {
+            settings["source"] = short_hash(Digest::of(&source.bytes()));
+            for other in &source.others {
+                settings["files"][other.path.as_str()] = short_hash(Digest::of(&other.bytes()));
+            }
+        }
         Code::Command(_) => {}
     }
     settings["name"] = json!(bot.name);

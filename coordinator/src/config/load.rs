@@ -4,7 +4,7 @@ use std::path::Path;
 
 use tunefarm_bot_core::catalog::Catalog;
 use tunefarm_cli::input::{BadInput, Source};
-use tunefarm_marks::Language;
+use tunefarm_marks::Syntax;
 
 use super::built_in::built_in_file;
 use super::overrides::Overrides;
@@ -17,7 +17,7 @@ impl Request {
         experiment: &Path,
         overrides: Overrides,
     ) -> Result<Option<Self>, BadInput> {
-        if Language::of(experiment).is_some() {
+        if Syntax::of(experiment).is_some() {
             let message = format!("{} is a source, not an experiment", experiment.display());
             return Err(BadInput::new(message)
                 .help("make an experiment for it with `coordinator init SOURCE --game GAME`"));

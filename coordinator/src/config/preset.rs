@@ -4,7 +4,7 @@
 //! preset's name.
 
 use tunefarm_cli::input::{BadInput, Table};
-use tunefarm_marks::Language;
+use tunefarm_marks::Syntax;
 use tunefarm_runner::Limits;
 
 use super::bot_spec::BotSpec;
@@ -49,7 +49,7 @@ impl Preset {
 
     /// The command that builds `source`, unless it is the default of the source's language.
     pub fn build(self, source: &SourceText) -> Option<Vec<String>> {
-        if Language::of(&source.path)? != Language::Cpp {
+        if Syntax::of(&source.path)? != Syntax::Cpp {
             return None;
         }
         let mut words: Vec<&str> = CODINGAME_CPP.split(' ').collect();
@@ -102,7 +102,9 @@ impl Bot {
 
 impl SourceText {
     pub fn default_build(&self) -> Vec<String> {
-        let language = Language::of(&self.path);
-        command_for(language.map_or(&[], Language::build), self)
+        let build = Syntax::of(&self.path)
+            .map(|syntax| syntax.commands(&[]).build)
+            .unwrap_or_default();
+        command_for(&build.iter().map(String::as_str).collect::<Vec<_>>(), self)
     }
 }

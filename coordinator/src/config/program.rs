@@ -14,13 +14,13 @@ impl Bot {
     pub fn from_source(folder: &Path, path: &str, mut program: Program) -> Result<Self, BadInput> {
         let source = SourceText::read(&folder.join(path), program_path(path)?)?;
         source.marked()?;
-        let language = source.language()?;
+        let defaults = source.syntax()?.commands(&source.bytes());
         for (command, default) in [
-            (&mut program.build, language.build()),
-            (&mut program.run, language.run()),
+            (&mut program.build, defaults.build),
+            (&mut program.run, defaults.run),
         ] {
             if command.is_empty() {
-                command.extend(default.iter().map(|&word| word.to_owned()));
+                *command = default;
             }
         }
         fit_to_source(&mut program, &source);
@@ -60,7 +60,7 @@ impl Bot {
             Code::Source(program, source) => {
                 fit_to_source(&mut changes, source);
                 merge(program, changes);
-                Ok(())
+                source.take_others(program, bundle)
             }
             Code::Command(_) if !changes.run.is_empty() => {
                 let message = format!("`{}` is already a command to run", self.name);

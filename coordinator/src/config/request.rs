@@ -11,7 +11,7 @@ use super::check::check_turn;
 use super::name::check_name;
 use super::optimizer::{fall_back_to_spsa, find_optimizer, warn_about_spsa_settings};
 use super::overrides::{Overrides, WEIGHTS};
-use crate::model::{Bot, Budget, Definition, MAX_GAMES, PhaseBudget};
+use crate::model::{Bot, Budget, Code, Definition, MAX_GAMES, PhaseBudget};
 
 /// The settings that flags can override, as the experiment file has them, and where they came from.
 /// They are stored, so that a later command can tell an edit of the file from an omitted flag.
@@ -146,7 +146,9 @@ impl Request {
             || verify.is_auto
             || verify_turn_ms.is_some()
             || self.overrides.stops_tuning
-            || !self.definition.shorter_turns_ms.is_empty();
+            || !self.definition.shorter_turns_ms.is_empty()
+            || (self.definition.bots())
+                .any(|bot| matches!(&bot.code, Code::Source(_, it) if !it.others.is_empty()));
         self.definition
             .min_protocol()
             .max(if is_newer { 2 } else { 1 })

@@ -1,14 +1,15 @@
 //! Decides what a command may ask of an experiment that is already stored under its name.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use tunefarm_cli::input::BadInput;
+use tunefarm_marks::Mark;
 use tunefarm_tuning::optimizers::MAX_JOINT_PARAMETERS;
 
 use super::diff::differences;
 use super::optimizer::{SPSA, default_optimizer};
 use super::request::{FileSettings, Request, StoredExperiment, other_turn};
-use crate::model::{Budget, Code, Definition, PhaseBudget};
+use crate::model::{Budget, Code, Definition, PhaseBudget, SourceText};
 
 impl Request {
     /// Returns the budget that the stored experiment continues with. Fails if this request changes
@@ -67,9 +68,34 @@ impl Request {
             return None;
         };
         let marked = tuned.marked().ok()?;
-        let mut bots = stored.verified.iter().map(|vector| stored.bot_with(vector));
-        bots.find(|bot| marked.with_values(|mark| bot.number(&mark.name), None) == source.bytes())?;
+        let texts: Vec<Vec<u8>> = source.files().map(SourceText::bytes).collect();
+        let mut applied = stored
+            .verified
+            .iter()
+            .map(|vector| stored.bot_with(vector).numbers());
+        applied.find(|numbers| {
+            marked.rewrite(|_| false, |mark| numbers.get(&mark.name).copied(), None) == texts
+        })?;
+        let now = source.marked().ok()?;
         source.clone_from(tuned);
+        // A relative range has moved with its literal, unless the file gives the range.
+        let moved: HashMap<&String, (&Mark, &Mark)> = marked
+            .marks
+            .iter()
+            .zip(&now.marks)
+            .map(|(old, new)| (&new.name, (old, new)))
+            .collect();
+        let mut parameters = request.definition.parameters.parameters().to_vec();
+        for parameter in &mut parameters {
+            if let Some((old, new)) = moved
+                .get(&parameter.name)
+                .filter(|(_, new)| new.is_relative)
+                && (parameter.start, parameter.min, parameter.max) == (new.value, new.min, new.max)
+            {
+                (parameter.start, parameter.min, parameter.max) = (old.value, old.min, old.max);
+            }
+        }
+        request.definition.parameters = parameters.try_into().ok()?;
         request
             .file_settings
             .starts

@@ -1,6 +1,6 @@
 //! Starts an experiment from the result of another one.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use tunefarm_cli::input::BadInput;
 use tunefarm_marks::Mark;
@@ -15,8 +15,14 @@ impl Request {
     pub fn start_from(&mut self, other: &Bot) -> Result<(), BadInput> {
         let mut parameters = self.definition.parameters.parameters().to_vec();
         let mut shares_a_parameter = false;
+        let texts = other
+            .values
+            .iter()
+            .map(|(name, text)| (name.to_ascii_lowercase(), text));
+        let texts: HashMap<String, &String> = texts.collect();
         for parameter in &mut parameters {
-            if let Some(value) = value_in(other, parameter) {
+            let text = texts.get(&parameter.name.to_ascii_lowercase());
+            if let Some(value) = text.and_then(|text| value_of(text, parameter)) {
                 parameter.start = value.clamp(parameter.min, parameter.max);
                 shares_a_parameter = true;
             }
@@ -27,11 +33,14 @@ impl Request {
         }
         // Also copy the values that this experiment does not tune, or their gain would be lost.
         if other.name == self.definition.bot.name {
-            for (name, text) in &other.values {
-                if parameters.iter().all(|parameter| parameter.name != *name) {
-                    self.definition.bot.set(name, text.clone());
-                }
-            }
+            let tuned: HashSet<&String> = parameters.iter().map(|it| &it.name).collect();
+            let others = other
+                .values
+                .iter()
+                .filter(|(name, _)| !tuned.contains(name));
+            self.definition
+                .bot
+                .set_all(others.map(|(name, text)| (&name[..], text.clone())));
         }
         self.definition.parameters = Space::try_from(parameters).map_err(BadInput::new)?;
         Ok(())
@@ -40,9 +49,12 @@ impl Request {
     /// Starts from the result of `other`, except where the user has changed a literal since.
     pub fn start_from_stored(&mut self, other: &StoredExperiment) -> Result<(), BadInput> {
         let mut bot = other.bot_with(&other.values);
-        for (name, value) in self.literals_changed_since(other) {
-            bot.set(&name, value.to_string());
-        }
+        let changed = self.literals_changed_since(other);
+        bot.set_all(
+            changed
+                .iter()
+                .map(|(name, value)| (&name[..], value.to_string())),
+        );
         self.learn_from(other);
         self.start_from(&bot)
     }
@@ -83,9 +95,12 @@ impl Request {
             Code::BuiltIn { .. } | Code::Command(_) => Vec::new(),
         };
         let old_marks = marks_of(&other.request.definition.bot);
+        let old_marks: HashMap<&String, &Mark> =
+            old_marks.iter().map(|it| (&it.name, it)).collect();
+        let may_have_written = other.written_values();
         let is_changed = |mark: &Mark| {
-            let old = old_marks.iter().find(|old| old.name == mark.name);
-            old.is_some_and(|old| !other.may_have_written(old, mark.value))
+            let old = old_marks.get(&mark.name);
+            old.is_some_and(|old| !may_have_written(old, mark.value))
         };
         let changed = marks_of(&self.definition.bot)
             .into_iter()
@@ -95,20 +110,23 @@ impl Request {
 }
 
 impl StoredExperiment {
-    /// Whether `value` is the literal of `mark` in the tuned source, or one that `apply` writes for it.
-    pub fn may_have_written(&self, mark: &Mark, value: f64) -> bool {
+    /// Returns a test of whether a value is the literal of a mark in the tuned source, or one that `apply` writes for it.
+    pub fn written_values(&self) -> impl Fn(&Mark, f64) -> bool {
         let vectors = self.verified.iter().chain([&self.values]);
-        let tuned = vectors.filter_map(|vector| self.bot_with(vector).number(&mark.name));
-        tuned
-            .chain([mark.value])
-            .any(|known| mark.as_written(known) == value)
+        let tuned: Vec<_> = vectors
+            .map(|vector| self.bot_with(vector).numbers())
+            .collect();
+        move |mark, value| {
+            let known = tuned.iter().filter_map(|numbers| numbers.get(&mark.name));
+            known
+                .chain([&mark.value])
+                .any(|&known| mark.as_written(known) == value)
+        }
     }
 }
 
-/// The value that `bot` has for `parameter`. For a choice it is the index.
-fn value_in(bot: &Bot, parameter: &Parameter) -> Option<f64> {
-    let mut values = bot.values.iter();
-    let (_, text) = values.find(|(name, _)| name.eq_ignore_ascii_case(&parameter.name))?;
+/// The value of `parameter` that a bot is given as `text`. For a choice it is the index.
+fn value_of(text: &str, parameter: &Parameter) -> Option<f64> {
     match parameter.kind {
         Kind::Choice => Some(parameter.choices.iter().position(|choice| choice == text)? as f64),
         Kind::Float => text.parse().ok(),

@@ -1,9 +1,13 @@
 //! A bot as it was when its experiment was submitted.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 use tunefarm_bot_core::catalog::BotInfo;
-use tunefarm_runner::{Program, RelativePath};
+use tunefarm_runner::Program;
 use tunefarm_tuning::space::{Kind, Parameter, Space, Vector};
+
+use super::source_text::SourceText;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bot {
@@ -24,29 +28,9 @@ pub enum Code {
     },
     /// A program that reads its parameters itself.
     Command(Program),
-    /// A source with marked constants. The source is not among the program's files, because each
-    /// phase builds its own rewritten copy of it.
+    /// A source with marked constants. The source and its others are not among the program's
+    /// files, because each phase builds its own rewritten copy of them.
     Source(Program, SourceText),
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct SourceText {
-    pub path: RelativePath,
-    /// One character for each byte, because a source does not have to be UTF-8.
-    bytes: String,
-}
-
-impl SourceText {
-    pub fn new(path: RelativePath, bytes: &[u8]) -> Self {
-        Self {
-            path,
-            bytes: bytes.iter().copied().map(char::from).collect(),
-        }
-    }
-
-    pub fn bytes(&self) -> Vec<u8> {
-        self.bytes.chars().map(|byte| byte as u8).collect()
-    }
 }
 
 impl From<&BotInfo> for Bot {
@@ -77,25 +61,41 @@ impl Bot {
 
     /// Sets the value of a parameter. The name matches in any letter case.
     pub fn set(&mut self, name: &str, text: String) {
-        let mut values = self.values.iter_mut();
-        match values.find(|(known, _)| known.eq_ignore_ascii_case(name)) {
-            Some((_, value)) => *value = text,
-            None => self.values.push((name.to_owned(), text)),
+        self.set_all([(name, text)]);
+    }
+
+    pub fn set_all<'a>(&mut self, values: impl IntoIterator<Item = (&'a str, String)>) {
+        let known = self
+            .values
+            .iter()
+            .map(|(name, _)| name.to_ascii_lowercase());
+        let mut indexes: HashMap<String, usize> = known.zip(0..).collect();
+        for (name, text) in values {
+            let index = *indexes
+                .entry(name.to_ascii_lowercase())
+                .or_insert(self.values.len());
+            match self.values.get_mut(index) {
+                Some((_, value)) => *value = text,
+                None => self.values.push((name.to_owned(), text)),
+            }
         }
     }
 
-    /// The value of a parameter, if it is a number.
-    pub fn number(&self, name: &str) -> Option<f64> {
-        let (_, text) = self.values.iter().find(|(known, _)| known == name)?;
-        text.parse().ok()
+    /// The values that are numbers, by name.
+    pub fn numbers(&self) -> HashMap<String, f64> {
+        let values = self.values.iter();
+        values
+            .filter_map(|(name, text)| Some((name.clone(), text.parse().ok()?)))
+            .collect()
     }
 
     /// A copy of this bot that has the values of `vector`.
     pub fn with_vector(&self, space: &Space, vector: &Vector) -> Self {
         let mut bot = self.clone();
-        for (parameter, &value) in space.parameters().iter().zip(&vector.0) {
-            bot.set(&parameter.name, value_text(parameter, value));
-        }
+        let values = space.parameters().iter().zip(&vector.0);
+        bot.set_all(
+            values.map(|(parameter, &value)| (&parameter.name[..], value_text(parameter, value))),
+        );
         bot
     }
 }

@@ -1,18 +1,19 @@
 //! What an experiment plays and tunes. It is fixed when the experiment is first submitted.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tunefarm_runner::{
     AllowedPaths, ClockKind, ClockSettings, CodinGameSettings, FileRef, Limits, Program,
-    RefereeOptions, RefereeProtocol, SetupOptions,
+    RefereeOptions, RefereeProtocol, SetupOptions, variable_name,
 };
 use tunefarm_tuning::sequential::Test;
 use tunefarm_tuning::space::Space;
 use tunefarm_tuning::trial::TrialFormat;
 
-use super::bot::Bot;
+use super::bot::{Bot, Code};
 use super::format::Stored;
 use super::ladder::Ladder;
 
@@ -217,10 +218,23 @@ impl Definition {
             codingame: _,
         } = &self.options;
         let needs_options = *paths != AllowedPaths::default() || referee.is_unusual();
-        let of_options = if needs_options { 2 } else { 1 };
+        let of_options = if needs_options || self.needs_unique_variables() {
+            2
+        } else {
+            1
+        };
         of_clock(self.clock)
             .max(of_options)
             .max(of_clock(self.verify_clock))
             .max(of_referee)
+    }
+
+    /// Whether the bot cannot get a value from the variable that release 0.1.0 has for a name outside ASCII.
+    fn needs_unique_variables(&self) -> bool {
+        let mut names = self.parameters.parameters().iter().map(|it| &it.name);
+        let mut variables = HashSet::new();
+        let is_source = matches!(self.bot.code, Code::Source(..));
+        names.clone().any(|name| !name.is_ascii())
+            && (is_source || !names.all(|it| variables.insert(variable_name(it))))
     }
 }

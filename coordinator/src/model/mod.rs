@@ -11,11 +11,12 @@ mod phase_setup;
 mod ranking;
 mod report;
 mod seeds;
+mod source_text;
 mod status;
 mod summary;
 mod trial;
 
-pub use bot::{Bot, Code, SourceText};
+pub use bot::{Bot, Code};
 pub use budget::{Budget, Games, MAX_GAMES, PhaseBudget, TuningEnd};
 pub use definition::{CompareSpec, Definition, Opponents, Referee};
 pub use ids::{ExperimentId, TrialId, TrialKey, WorkerId};
@@ -27,6 +28,7 @@ pub use ranking::{
 };
 pub use report::{GameResult, SeatResult, TrialReport};
 pub use seeds::group_seed;
+pub use source_text::SourceText;
 pub use status::{Control, ExperimentState, Stage, Verdict, name_of};
 pub use summary::{
     AttemptDetail, AttemptSummary, ExperimentProgress, ExperimentStatus, ParameterValues,

@@ -1,10 +1,10 @@
 //! What a worker needs to play one phase of an experiment: the referee, the bots, and the rewritten
 //! copies of marked sources.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use tunefarm_marks::{Language, Mark, Marked};
+use tunefarm_marks::Mark;
 use tunefarm_runner::{
     BotCode, BotSetup, ClockSettings, Contestant, Digest, FileRef, Program, RefereeSetup, Setup,
     SetupOptions, TrialSpec,
@@ -12,8 +12,9 @@ use tunefarm_runner::{
 use tunefarm_tuning::optimizers::Comparison;
 use tunefarm_tuning::space::Vector;
 
-use super::bot::{Bot, Code, SourceText, value_text};
+use super::bot::{Bot, Code, value_text};
 use super::definition::{Definition, Referee};
+use super::source_text::SourceText;
 use super::trial::Trial;
 
 /// The bots of a setup are A, B and then the opponents.
@@ -153,8 +154,15 @@ impl PhaseSetup {
             Code::BuiltIn { .. } => BotCode::BuiltIn(bot.name.clone()),
             Code::Command(program) => BotCode::Program(program.clone()),
             Code::Source(program, source) => {
-                let text = self.rewrite(source, bot, clock.turn_ms, build);
-                BotCode::Program(self.add_source(program.clone(), source, text))
+                let mut program = program.clone();
+                for (file, text) in
+                    source
+                        .files()
+                        .zip(self.rewrite(source, bot, clock.turn_ms, build))
+                {
+                    self.add_source(&mut program, file, text);
+                }
+                BotCode::Program(program)
             }
         };
         let mut contestant = Contestant {
@@ -178,33 +186,33 @@ impl PhaseSetup {
         });
     }
 
-    /// The source with the bot's values and turn time in its marked constants.
+    /// Each file of the source, with the bot's values and turn time in its marked constants.
     fn rewrite(
         &self,
         source: &SourceText,
         bot: &Bot,
         turn_ms: Option<f64>,
         build: Build,
-    ) -> Vec<u8> {
-        let bytes = source.bytes();
+    ) -> Vec<Vec<u8>> {
         // The marks were checked when the experiment was submitted.
-        let Some(Ok(marked)) = Language::of(&source.path).map(|it| Marked::parse(it, &bytes))
-        else {
-            return bytes;
+        let Some(Ok(marked)) = source.parse() else {
+            return source.files().map(SourceText::bytes).collect();
         };
-        let value = |mark: &Mark| bot.number(&mark.name);
-        let is_tuned = |mark: &Mark| {
-            let mut parameters = self.definition.parameters.parameters().iter();
-            parameters.any(|parameter| parameter.name == mark.name && !parameter.is_fixed())
+        let parameters = self.definition.parameters.parameters().iter();
+        let tuned: HashSet<&String> = match build {
+            Build::Tunable => parameters
+                .filter(|it| !it.is_fixed())
+                .map(|it| &it.name)
+                .collect(),
+            Build::Literal => HashSet::new(),
         };
-        match build {
-            Build::Tunable => marked.tunable(is_tuned, value, turn_ms),
-            Build::Literal => marked.with_values(value, turn_ms),
-        }
+        let numbers = bot.numbers();
+        let value = |mark: &Mark| numbers.get(&mark.name).copied();
+        marked.rewrite(|mark| tuned.contains(&mark.name), value, turn_ms)
     }
 
-    /// Keeps a rewritten source for workers to fetch, and returns `program` with it as one more file.
-    fn add_source(&mut self, mut program: Program, source: &SourceText, text: Vec<u8>) -> Program {
+    /// Keeps a rewritten source for workers to fetch, and adds it to the files of `program`.
+    fn add_source(&mut self, program: &mut Program, source: &SourceText, text: Vec<u8>) {
         let digest = Digest::of(&text);
         program.files.push(FileRef {
             path: source.path.clone(),
@@ -213,6 +221,5 @@ impl PhaseSetup {
             executable: true,
         });
         self.sources.insert(digest, text.into());
-        program
     }
 }

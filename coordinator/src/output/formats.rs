@@ -1,11 +1,12 @@
 //! Prints the values to use in the formats of `coordinator best`.
 
 use serde_json::{Value, json};
-use tunefarm_runner::variable_name;
+use tunefarm_marks::Language;
+use tunefarm_runner::unique_variable_name;
 
 use super::values::typed_value;
-use super::{result, shell_quote};
-use crate::model::{ParameterValues, Summary};
+use super::{declarations, result, shell_quote};
+use crate::model::Summary;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -25,7 +26,23 @@ pub fn render(summary: &Summary, format: Format) -> String {
         Format::Cpp | Format::Rust => "//",
         Format::Toml | Format::Env | Format::Python => "#",
     };
-    let lines = summary.parameters.iter().map(|row| assignment(row, format));
+    let rows = summary.parameters.iter();
+    let values: Vec<(&str, Value)> = rows
+        .map(|row| (&row.parameter[..], typed_value(row, row.value)))
+        .collect();
+    let lines = match format {
+        Format::Cpp => declarations::lines(&values, Language::Cpp),
+        Format::Rust => declarations::lines(&values, Language::Rust),
+        Format::Python => declarations::lines(&values, Language::Python),
+        Format::Env => values
+            .iter()
+            .map(|(name, value)| variable_line(name, value))
+            .collect(),
+        Format::Toml | Format::Table | Format::Json => values
+            .iter()
+            .map(|(name, value)| toml_line(name, value))
+            .collect(),
+    };
     let heading = format!(
         "{comment} {}: {}",
         summary.status.experiment,
@@ -56,33 +73,22 @@ pub fn describe_values(summary: &Summary) -> String {
     }
 }
 
-fn assignment(row: &ParameterValues, format: Format) -> String {
-    let name = &row.parameter;
-    let value = typed_value(row, row.value);
-    let variable = variable_name(name);
-    let constant = &variable["TUNE_".len()..];
-    let (cpp_type, rust_type) = match &value {
-        Value::Bool(_) => ("bool", "bool"),
-        Value::String(_) => ("const char*", "&str"),
-        _ if value.is_f64() => ("double", "f64"),
-        _ if row.value.abs() <= i32::MAX.into() => ("int", "i32"),
-        _ => ("long long", "i64"),
-    };
-    match format {
-        Format::Env => match value {
-            Value::Bool(flag) => format!("TUNE_{constant}={}", u8::from(flag)),
-            Value::String(text) => format!("TUNE_{constant}={}", shell_quote(&text)),
-            _ => format!("TUNE_{constant}={value}"),
-        },
-        Format::Python if value.is_boolean() => format!(
-            "{constant} = {}",
-            if value == true { "True" } else { "False" }
-        ),
-        Format::Cpp => format!("constexpr {cpp_type} {constant} = {value};"),
-        Format::Rust => format!("const {constant}: {rust_type} = {value};"),
-        Format::Python => format!("{constant} = {value}"),
-        // A TOML key with other characters than letters, digits and `_` needs quotes.
-        _ if !name.eq_ignore_ascii_case(constant) => format!("{} = {value}", json!(name)),
-        Format::Toml | Format::Table | Format::Json => format!("{name} = {value}"),
+fn variable_line(name: &str, value: &Value) -> String {
+    let variable = unique_variable_name(name);
+    match value {
+        Value::Bool(flag) => format!("{variable}={}", u8::from(*flag)),
+        Value::String(text) => format!("{variable}={}", shell_quote(text)),
+        _ => format!("{variable}={value}"),
+    }
+}
+
+fn toml_line(name: &str, value: &Value) -> String {
+    if name
+        .chars()
+        .all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+    {
+        format!("{name} = {value}")
+    } else {
+        format!("{} = {value}", json!(name))
     }
 }

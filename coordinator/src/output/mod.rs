@@ -1,9 +1,11 @@
 //! What the commands print.
 
+mod declarations;
 pub mod endings;
 pub mod failures;
 pub mod formats;
 pub mod interim;
+pub mod lists;
 pub mod progress;
 pub mod ranking;
 pub mod result;

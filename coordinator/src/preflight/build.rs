@@ -1,5 +1,6 @@
 //! Builds an experiment's programs, and explains why a marked source cannot be tuned.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Write};
 use std::sync::Arc;
@@ -15,9 +16,6 @@ use tunefarm_tuning::space::Space;
 
 use crate::config::Request;
 use crate::model::{Code, Definition, PhaseSetup, SourceText};
-
-/// The search for a constant that the compiler needs makes one build for each mark, up to this many.
-const MAX_MARKS_TRIED: usize = 8;
 
 pub struct Preflight {
     catalog: Arc<Catalog>,
@@ -103,11 +101,10 @@ impl Preflight {
                 mark.name,
                 printable_lines(first_error.unwrap_or_default())
             );
-            let span = source.line_span(source.path.as_str(), mark.line);
+            let span = source.mark_span(&mark);
             return BadInput::new(message).at_span(span).help(
-                "it may be the size of an array, or another constant may be computed from it. \
-                 Give the array a separate, unmarked maximum size, and compute other values at run \
-                 time; or remove the mark",
+                "it may give the size of an array, a case of a switch or an argument of a template. \
+                 Give that a separate, unmarked constant, or remove the mark",
             );
         }
         BadInput::new(format!(
@@ -116,21 +113,42 @@ impl Preflight {
         ))
     }
 
-    /// Finds a mark that breaks the build when it is the only one that is tuned.
+    /// Finds a mark that breaks the build when it is the only one that is tuned. Each build halves the search.
     fn find_compile_time_mark(&self, source: &SourceText, compiler_output: &str) -> Option<Mark> {
         let mut marks = source.marked().ok()?.marks;
+        let parameters = self.request.definition.parameters.parameters().iter();
+        let tuned: HashSet<&String> = parameters
+            .filter(|it| !it.is_fixed())
+            .map(|it| &it.name)
+            .collect();
+        marks.retain(|mark| tuned.contains(&mark.name));
         // The constants that the compiler mentions are tried first.
-        marks.sort_by_key(|mark| !compiler_output.contains(&mark.name));
-        marks.truncate(MAX_MARKS_TRIED);
-        marks
-            .into_iter()
-            .find(|mark| !self.builds_tuning_only(&mark.name))
+        marks.sort_by_cached_key(|mark| !compiler_output.contains(&mark.name));
+        let mut suspects = &marks[..];
+        while suspects.len() > 1 {
+            let is_mentioned = |mark: &Mark| compiler_output.contains(&mark.name);
+            let half = match suspects.partition_point(is_mentioned) {
+                count if (1..suspects.len()).contains(&count) => count,
+                _ => suspects.len() / 2,
+            };
+            let (first, second) = suspects.split_at(half);
+            suspects = if self.builds_tuning_only(first) {
+                second
+            } else {
+                first
+            };
+        }
+        suspects
+            .first()
+            .filter(|_| !self.builds_tuning_only(suspects))
+            .cloned()
     }
 
-    fn builds_tuning_only(&self, name: &str) -> bool {
+    fn builds_tuning_only(&self, marks: &[Mark]) -> bool {
+        let names: HashSet<&String> = marks.iter().map(|mark| &mark.name).collect();
         let mut definition = self.request.definition.clone();
         let mut parameters = definition.parameters.parameters().to_vec();
-        for parameter in parameters.iter_mut().filter(|it| it.name != name) {
+        for parameter in parameters.iter_mut().filter(|it| !names.contains(&it.name)) {
             *parameter = parameter.clone().fixed_at(parameter.start);
         }
         definition.parameters = Space::try_from(parameters).unwrap_or_default();

@@ -24,7 +24,9 @@ pub fn can_measure(source: &SourceText) -> bool {
 pub fn add_to(program: &mut Program, source: &mut SourceText) {
     let bytes = source.bytes();
     let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    let others = std::mem::take(&mut source.others);
     *source = SourceText::new(source.path.clone(), &[METER.as_bytes(), text].concat());
+    source.others = others;
     program.build.push("-ldl".to_owned());
 }
 

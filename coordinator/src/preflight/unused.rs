@@ -1,10 +1,11 @@
 //! Searches a bot's files for the names of its parameters.
 
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use tunefarm_runner::variable_name;
+use tunefarm_runner::{VALUES_FILE, unique_variable_name, variable_name};
 
 use crate::config::{Request, is_library_file};
 use crate::model::Code;
@@ -24,7 +25,12 @@ pub fn unused_parameters(request: &Request) -> Vec<String> {
                 .marked()
                 .map(|marked| marked.marks)
                 .unwrap_or_default();
-            names.retain(|name| marks.iter().any(|mark| mark.name == *name && !mark.is_used));
+            let unused: HashSet<String> = marks
+                .into_iter()
+                .filter(|it| !it.is_used)
+                .map(|it| it.name)
+                .collect();
+            names.retain(|name| unused.contains(name));
         }
         Code::Command(program) if !program.files.is_empty() => {
             remove_mentioned(&mut names, &program.run.join(" "));
@@ -53,18 +59,37 @@ fn read_start(path: &Path) -> io::Result<Vec<u8>> {
 /// Removes the names that `text` has as an environment variable, a placeholder or a string.
 fn remove_mentioned(names: &mut Vec<String>, text: &str) {
     let text = text.to_ascii_uppercase();
+    let is_variable_letter = |it: char| it.is_ascii_alphanumeric() || it == '_';
+    let variables = text
+        .match_indices("TUNE_")
+        .filter_map(|(index, _)| text[index..].split(|it| !is_variable_letter(it)).next());
+    let variables: HashSet<&str> = variables.collect();
+    let mut quoted: HashSet<&str> = text.split('"').chain(text.split('\'')).collect();
+    quoted.extend(
+        text.split('{')
+            .filter_map(|piece| Some(piece.split_once('}')?.0)),
+    );
+    let mut tables = HashMap::new();
     names.retain(|name| {
-        let variable = variable_name(name);
-        let has_variable = text.match_indices(&variable).any(|(index, _)| {
-            let rest = &text[index + variable.len()..];
-            !rest.starts_with(|next: char| next.is_ascii_alphanumeric() || next == '_')
-        });
+        let has_variable = [variable_name(name), unique_variable_name(name)]
+            .iter()
+            .any(|it| variables.contains(&it[..]));
         let name = name.to_ascii_uppercase();
-        let forms = [
-            format!("{{{name}}}"),
-            format!("\"{name}\""),
-            format!("'{name}'"),
-        ];
-        !has_variable && !forms.iter().any(|form| text.contains(form))
+        let is_in_table = name.split_once('[').is_some_and(|(table, _)| {
+            *tables
+                .entry(table.to_owned())
+                .or_insert_with(|| mentions_table(&text, table))
+        });
+        !has_variable && !quoted.contains(&name[..]) && !is_in_table
     });
+}
+
+/// A bot puts the names of a table's cells together at run time, or it reads all its values in a loop.
+fn mentions_table(text: &str, table: &str) -> bool {
+    let has_word = text
+        .split(|it: char| !it.is_alphanumeric() && it != '_')
+        .any(|word| word == table);
+    has_word
+        || text.contains(&unique_variable_name(table))
+        || text.contains(&VALUES_FILE.to_ascii_uppercase())
 }

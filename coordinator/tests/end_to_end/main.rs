@@ -22,6 +22,7 @@ mod page;
 mod parameters;
 mod pasting;
 mod programs;
+mod projects;
 mod protocol;
 mod proxy;
 mod ranking;

@@ -45,6 +45,16 @@ pub fn variable_name(parameter: &str) -> String {
     VARIABLE_PREFIX.chars().chain(letters).collect()
 }
 
+/// Like [`variable_name`], but each letter outside ASCII keeps its number, as in `TUNE_CAFU00E9`.
+/// So names in other scripts do not share a variable.
+pub fn unique_variable_name(parameter: &str) -> String {
+    let letters = parameter.chars().map(|letter| match letter.is_ascii() {
+        true => letter.to_string(),
+        false => format!("U{:04X}", u32::from(letter)),
+    });
+    variable_name(&letters.collect::<String>())
+}
+
 /// How a program is started. It gets its values in three ways: in a file, in environment variables,
 /// and in the `{name}` placeholders of its command.
 pub struct Invocation {
@@ -74,10 +84,13 @@ impl Invocation {
             .collect();
         let mut words = command_words(program, &values);
         command::limit_java_heap(&mut words, memory_mb);
-        let variable = |&(name, text): &(&str, &str)| (variable_name(name), text.to_owned());
+        // A name outside ASCII also has the variable that release 0.1.0 gave it. It comes first, so it overrides no other.
+        let released = values.iter().filter(|(name, _)| !name.is_ascii());
+        let released = released.map(|&(name, text)| (variable_name(name), text.to_owned()));
+        let variable = |&(name, text): &(&str, &str)| (unique_variable_name(name), text.to_owned());
         Self {
             words,
-            variables: values.iter().map(variable).collect(),
+            variables: released.chain(values.iter().map(variable)).collect(),
             values_json: json.to_string(),
         }
     }

@@ -1,5 +1,9 @@
-//! `coordinator init SOURCE --game GAME` or `--referee PATH`
+//! `coordinator init SOURCE --game GAME`, `--referee PATH` or `--suggest`
 
+mod builds;
+mod imports;
+mod project;
+mod suggest;
 mod template;
 
 use std::fs::File;
@@ -21,15 +25,27 @@ use crate::config::{PLAYERS, Protocol, RefereeFlag, Request, stated_players};
 use crate::model::Bot;
 use crate::output::command_line;
 use crate::preflight::{Preflight, Severity, with_crates};
+use project::Project;
 use template::{Players, Rules, experiment_file};
+
+const MAX_SHOWN_NAMES: usize = 30;
 
 #[derive(clap::Args)]
 #[group(id = "init")]
 pub struct Options {
-    /// A C++, Rust or Python file with marks such as `// tune 0..10`
+    /// A source with marks such as `// tune 0..10`, or the folder of a bot that has several files
     source: PathBuf,
+    /// The source with which the bot starts, if its folder has several programs
+    #[arg(long, value_name = "FILE")]
+    main: Option<PathBuf>,
+    /// List the unmarked literals that look like weights, with a range for each
+    #[arg(long)]
+    suggest: bool,
+    /// Write the suggested marks into the source
+    #[arg(long, requires = "suggest")]
+    write: bool,
     /// A built-in game
-    #[arg(long, required_unless_present = "referee")]
+    #[arg(long, required_unless_present_any = ["referee", "suggest"])]
     game: Option<String>,
     /// Instead of --game: the folder or the jar of a CodinGame referee, or the command of another referee
     #[arg(long, value_name = "PATH|CMD", conflicts_with = "game")]
@@ -43,19 +59,32 @@ pub struct Options {
 }
 
 pub async fn run(catalog: &Arc<Catalog>, options: &Options, address: &Address) -> Result<()> {
-    let folder = options.source.parent().unwrap_or(Path::new(""));
-    let source_name = options.source.file_name().and_then(|name| name.to_str());
-    let source_name = source_name.context(BadInput::new("the source's name cannot be used"))?;
-    let bot = Bot::from_source(folder, source_name, Program::default())?;
-    let path = options.source.with_extension("toml");
+    let project = Project::find(&options.source, options.main.as_deref())?;
+    let folder = &project.folder;
+    let path = folder.join(&project.file_name);
     let file_name = path.display().to_string();
-    if path.exists() && !options.force {
+    let has_rules = options.game.is_some() || options.referee.is_some();
+    let writes_file = has_rules && (options.write || !options.suggest);
+    if writes_file && path.exists() && !options.force {
         return Err(already_exists(&path).into());
     }
+    if options.suggest {
+        if suggest::run(&project, options.write)? > 0 && !options.write {
+            writeln!(
+                io::stdout(),
+                "To write these marks into the source, add --write."
+            )?;
+        }
+        if !writes_file {
+            return Ok(());
+        }
+    }
+    let bot = Bot::from_source(folder, &project.main, Program::default())?;
+    let has_turn_mark = !project.read_sources()?.marked()?.turns.is_empty();
     let (rules, mut players) = read_rules(catalog, options, folder)?;
     // Parsing comes first, so that a file with a mistake is never written.
     let parse = |players: &Players| -> Result<(String, Request)> {
-        let text = experiment_file(&rules, players, &bot)?;
+        let text = experiment_file(&rules, players, &project, &bot, has_turn_mark)?;
         let request = Request::parse(catalog, &Source::new(&file_name, &text), folder)?;
         Ok((text, request))
     };
@@ -88,10 +117,15 @@ pub async fn run(catalog: &Arc<Catalog>, options: &Options, address: &Address) -
         }
     }
 
-    let parameters = request.definition.parameters.parameters().iter();
-    let names: Vec<&str> = parameters
-        .map(|parameter| parameter.name.as_str())
-        .collect();
+    let parameters = request.definition.parameters.parameters();
+    let shown = parameters.iter().take(MAX_SHOWN_NAMES);
+    let mut names = shown
+        .map(|it| it.name.as_str())
+        .collect::<Vec<_>>()
+        .join(", ");
+    if parameters.len() > MAX_SHOWN_NAMES {
+        names += &format!(" and {} more", parameters.len() - MAX_SHOWN_NAMES);
+    }
     let guess = if players.is_guess {
         format!(", in games of {} players", players.counts.start())
     } else {
@@ -102,8 +136,7 @@ pub async fn run(catalog: &Arc<Catalog>, options: &Options, address: &Address) -
     };
     Ok(writeln!(
         io::stdout(),
-        "Wrote {file_name}, which tunes {}{guess}. Next:\n  {}\n  {}",
-        names.join(", "),
+        "Wrote {file_name}, which tunes {names}{guess}. Next:\n  {}\n  {}",
         command("check"),
         command("--experiment")
     )?)

@@ -7,6 +7,7 @@ use std::ops::RangeInclusive;
 use anyhow::{Result, bail};
 use serde_json::json;
 
+use super::project::Project;
 use crate::config::{Preset, Protocol, RefereeFlag};
 use crate::model::{Bot, Code};
 
@@ -25,7 +26,13 @@ pub struct Players {
     pub is_guess: bool,
 }
 
-pub fn experiment_file(rules: &Rules, players: &Players, bot: &Bot) -> Result<String> {
+pub fn experiment_file(
+    rules: &Rules,
+    players: &Players,
+    project: &Project,
+    bot: &Bot,
+    has_turn_mark: bool,
+) -> Result<String> {
     let Code::Source(program, source) = &bot.code else {
         bail!("{} is not a source", bot.name);
     };
@@ -58,16 +65,28 @@ pub fn experiment_file(rules: &Rules, players: &Players, bot: &Bot) -> Result<St
             .to_owned(),
     );
     lines.push(format!("[bot]\nsource = {}", json!(bot.name)));
+    if !project.files.is_empty() {
+        lines.push(format!("files = {}", json!(project.files)));
+    }
+    let quoted = |command: &[String]| {
+        shlex::try_join(command.iter().map(String::as_str)).map(|it| json!(it))
+    };
+    for (key, command) in [("build", &project.build), ("run", &project.run)] {
+        if !command.is_empty() {
+            lines.push(format!("{key} = {}", quoted(command)?));
+        }
+    }
     let preset_build = Preset::Codingame.build(source).filter(|_| is_codingame);
     let (key, command) = if program.build.is_empty() {
         ("run", &program.run)
     } else {
         ("build", preset_build.as_ref().unwrap_or(&program.build))
     };
-    let command = shlex::try_join(command.iter().map(String::as_str))?;
-    lines.push(format!("# {key} = {}", json!(command)));
+    if project.build.is_empty() {
+        lines.push(format!("# {key} = {}", quoted(command)?));
+    }
 
-    if source.marked()?.turns.is_empty() {
+    if !has_turn_mark {
         lines.push(format!("{CLOCK_WITHOUT_MARK}{SHORT_TURN_MS}"));
     } else {
         lines.push(format!("{CLOCK_WITH_MARK}{SHORT_TURN_MS}"));

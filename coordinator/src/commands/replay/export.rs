@@ -149,7 +149,10 @@ fn built_in_invocation(bot: &Bot, turn_ms: Option<f64>) -> Invocation {
     if let Some(turn_ms) = turn_ms {
         words.extend(["--turn-ms".to_owned(), turn_ms.to_string()]);
     }
-    let values = bot.values.iter().map(|(name, _)| (name, bot.number(name)));
+    let values = bot
+        .values
+        .iter()
+        .map(|(name, text)| (name, text.parse::<f64>().ok()));
     Invocation {
         words,
         variables: Vec::new(),

@@ -12,6 +12,8 @@ const KINDS: [(&str, Kind); 4] = [
     ("bool", Kind::Bool),
     ("choice", Kind::Choice),
 ];
+/// Linux passes at most 128 KiB in one variable or argument.
+const MAX_CHOICE_BYTES: usize = 100_000;
 const SCALES: [(&str, Scale); 2] = [("linear", Scale::Linear), ("log", Scale::Log)];
 
 /// Fields that the entry leaves out come from `defaults`. Without defaults they are required.
@@ -115,7 +117,10 @@ fn read_bool(defaults: &Parameter, fields: &Table) -> Result<Parameter, BadInput
 fn read_choice(defaults: &Parameter, fields: &Table) -> Result<Parameter, BadInput> {
     refuse_keys(fields, &["min", "max", "scale"], "a choice")?;
     let items = fields.get("choices").map(Entry::list).unwrap_or_default();
-    let choices: Vec<String> = items.iter().map(Entry::word).collect::<Result<_, _>>()?;
+    let choices: Vec<String> = items
+        .iter()
+        .map(read_choice_word)
+        .collect::<Result<_, _>>()?;
     let read_index = |entry: &Entry| {
         let word = entry.word()?;
         let index = choices.iter().position(|choice| *choice == word);
@@ -141,6 +146,23 @@ fn read_choice(defaults: &Parameter, fields: &Table) -> Result<Parameter, BadInp
     }
     let parameter = Parameter::choice(&defaults.name, start.unwrap_or_default(), choices.clone());
     apply_fixed(parameter, fields, |entry| Ok(read_index(entry)? as f64))
+}
+
+fn read_choice_word(entry: &Entry) -> Result<String, BadInput> {
+    let word = entry.word()?;
+    if word.contains('\0') {
+        let error =
+            entry.error("a choice has a NUL character, which cannot be passed to a program");
+        return Err(error.help("remove the `\\u0000`"));
+    }
+    if word.len() > MAX_CHOICE_BYTES {
+        let error = entry.error(format!(
+            "a choice is longer than the {MAX_CHOICE_BYTES} bytes that can be passed to a program"
+        ));
+        return Err(error
+            .help("put the text into a file of the bot, and list that file's name as the choice"));
+    }
+    Ok(word)
 }
 
 /// `fixed` overrides the start and the range, so that a user can add and remove it without changing

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use tunefarm_bot_core::catalog::{AnyGame, Catalog};
 use tunefarm_cli::input::{BadInput, Entry, Table, find_bot};
-use tunefarm_marks::Language;
+use tunefarm_marks::Syntax;
 use tunefarm_runner::{Program, split_command};
 
 use super::entry::parse_text;
@@ -14,7 +14,7 @@ use crate::config::bundle::Bundle;
 use crate::config::check::PLAYERS;
 use crate::config::name::check_name;
 use crate::config::preset::Preset;
-use crate::model::{Bot, Opponents};
+use crate::model::{Bot, Code, Opponents};
 
 pub const BOT_KEYS: [&str; 6] = ["builtin", "source", "run", "build", "files", "name"];
 
@@ -53,7 +53,7 @@ impl ProgramReader<'_> {
     /// The entry is a table, the name of a built-in bot, or the path of a source.
     pub fn bot(&mut self, entry: &Entry) -> Result<Bot, BadInput> {
         let Ok(table) = entry.table() else {
-            return match Language::of(entry.text()?) {
+            return match Syntax::of(entry.text()?) {
                 Some(_) => self.source_bot(entry, Program::default()),
                 None => self.built_in_bot(entry),
             };
@@ -88,6 +88,10 @@ impl ProgramReader<'_> {
     fn source_bot(&self, entry: &Entry, program: Program) -> Result<Bot, BadInput> {
         let preset = self.preset.filter(|_| program.build.is_empty());
         let mut bot = parse_text(entry, |path| Bot::from_source(self.folder, path, program))?;
+        if let Code::Source(program, source) = &mut bot.code {
+            let taken = source.take_others(program, &self.bundle);
+            taken.map_err(|error| error.or_at_span(entry.value_span()))?;
+        }
         if let Some(preset) = preset {
             preset.apply(&mut bot);
         }

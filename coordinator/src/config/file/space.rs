@@ -1,12 +1,12 @@
 //! Collects an experiment's parameters from its list, its `[parameters]` and its bot's declarations.
 
-use std::collections::BTreeSet;
+use std::collections::HashMap;
 use std::path::Path;
 
 use tunefarm_bot_core::catalog::Catalog;
 use tunefarm_cli::input::{BadInput, Entry, Source, Table};
-use tunefarm_runner::variable_name;
-use tunefarm_tuning::space::{Kind, Parameter, Space};
+use tunefarm_runner::unique_variable_name;
+use tunefarm_tuning::space::{Kind, Parameter, ParameterError, Space};
 
 use super::entry::parse_text;
 use super::list::{self, ListedParameter};
@@ -28,7 +28,7 @@ pub fn read(
     let mut builder = SpaceBuilder {
         declared: DeclaredParameters::of(catalog, bot)?,
         parameters: Vec::new(),
-        variables: BTreeSet::new(),
+        variables: HashMap::new(),
     };
     let section = file
         .read("parameters", Entry::table)?
@@ -65,8 +65,8 @@ pub fn read(
 struct SpaceBuilder<'a> {
     declared: DeclaredParameters<'a>,
     parameters: Vec<Parameter>,
-    /// The environment variable of each parameter. Two different names can give the same variable.
-    variables: BTreeSet<String>,
+    /// The index of each parameter, by its environment variable. Two different names can give the same variable.
+    variables: HashMap<String, usize>,
 }
 
 impl SpaceBuilder<'_> {
@@ -96,10 +96,16 @@ impl SpaceBuilder<'_> {
             }
         }
         if parameter.kind == Kind::Int {
-            parameter.start = parameter.start.round();
+            let (start, was_fixed) = (parameter.start.round(), parameter.is_fixed());
+            parameter.start = start;
+            if was_fixed {
+                parameter = parameter.fixed_at(start);
+            }
         }
         if let Err(cause) = parameter.check() {
-            return Err(BadInput::new(format!("{}: {cause}", parameter.name)).help(help_for(cause)));
+            return Err(
+                BadInput::new(format!("{}: {cause}", parameter.name)).help(list_help_for(cause))
+            );
         }
         self.declared.check(&parameter)?;
         self.push(parameter)
@@ -107,8 +113,12 @@ impl SpaceBuilder<'_> {
 
     /// If the list has a parameter of the same name, the entry changes that parameter.
     fn add_entry(&mut self, entry: &Entry) -> Result<(), BadInput> {
-        let has_name = |parameter: &Parameter| parameter.name.eq_ignore_ascii_case(entry.key());
-        let listed_index = self.parameters.iter().position(has_name);
+        let listed_index = self
+            .variables
+            .get(&unique_variable_name(entry.key()))
+            .copied();
+        let listed_index =
+            listed_index.filter(|&it| self.parameters[it].name.eq_ignore_ascii_case(entry.key()));
         let defaults = match listed_index {
             Some(index) => Some(&self.parameters[index]),
             None => self.declared.find(entry.key())?,
@@ -124,7 +134,10 @@ impl SpaceBuilder<'_> {
 
     fn add_other_declared(&mut self) {
         for parameter in &self.declared.parameters {
-            if !self.variables.contains(&variable_name(&parameter.name)) {
+            if !self
+                .variables
+                .contains_key(&unique_variable_name(&parameter.name))
+            {
                 self.parameters.push(parameter.clone());
             }
         }
@@ -132,7 +145,7 @@ impl SpaceBuilder<'_> {
 
     fn push(&mut self, parameter: Parameter) -> Result<(), BadInput> {
         let name = &parameter.name;
-        let variable = variable_name(name);
+        let variable = unique_variable_name(name);
         if name.trim().is_empty()
             || name.len() > MAX_NAME_BYTES
             || name.contains(char::is_control)
@@ -145,11 +158,27 @@ impl SpaceBuilder<'_> {
                 BadInput::new(format!("a parameter cannot be called {shown:?}")).help(help),
             );
         }
-        if !self.variables.insert(variable.clone()) {
+        if self
+            .variables
+            .insert(variable.clone(), self.parameters.len())
+            .is_some()
+        {
             let message = format!("`{name}` is a second parameter for the variable {variable}");
             return Err(BadInput::new(message).help("list each parameter once"));
         }
         self.parameters.push(parameter);
         Ok(())
+    }
+}
+
+/// A list has no keys to leave out or to add.
+fn list_help_for(cause: ParameterError) -> &'static str {
+    match cause {
+        ParameterError::EmptyRange { .. } => {
+            "raise `max` or lower `min`, or give a step of 0 to hold it fixed"
+        }
+        ParameterError::BadPerturbation(_) => "give a step above 0, or 0 to hold it fixed",
+        ParameterError::BadRate(_) => "give a rate such as 0.002",
+        _ => help_for(cause),
     }
 }

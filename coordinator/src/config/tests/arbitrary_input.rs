@@ -3,6 +3,7 @@
 use proptest::prelude::*;
 use tunefarm_bot_core::catalog::Catalog;
 
+use super::lists::SAMPLES;
 use super::loading::{request, request_with_files, with_list};
 use crate::config::{BotSpec, Overrides, Request};
 
@@ -52,6 +53,27 @@ proptest! {
         prop_assert!(request(&noise, Overrides::default()).is_err() && with_list(&noise).is_err());
         for name in BotSpec::possible_names(&side) {
             let _ = BotSpec::from_name(&Catalog::built_in(), &side, name);
+        }
+    }
+}
+
+proptest! {
+    // `PROPTEST_CASES` makes the run longer.
+    #[test]
+    fn a_damaged_list_is_read_or_refused(
+        index in 0..SAMPLES.len(),
+        damage in prop::collection::vec((any::<usize>(), prop_oneof![any::<u8>(), 32..59_u8, Just(b'\n')]), 0..6),
+        cut in 0..600_usize,
+    ) {
+        let mut list = SAMPLES[index].as_bytes().to_vec();
+        let length = list.len();
+        for (index, byte) in damage {
+            list[index % length] = byte;
+        }
+        list.truncate(cut);
+        match with_list(&list) {
+            Ok(request) => prop_assert!(request.definition.parameters.dimensions() > 0),
+            Err(error) => prop_assert!(error.contains("list.txt") || error.contains("no parameters"), "{error}"),
         }
     }
 }

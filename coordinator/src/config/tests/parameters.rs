@@ -46,7 +46,7 @@ fn a_choice_reaches_the_bot_as_its_number() {
     let bot = definition
         .bot
         .with_vector(&definition.parameters, &definition.parameters.start());
-    assert!(bot.number("width") == Some(64.0));
+    assert!(bot.numbers()["width"] == 64.0);
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn fixing_some_parameters_alone_tunes_all_the_others() {
     let bot = definition
         .bot
         .with_vector(&definition.parameters, &definition.parameters.start());
-    assert!(bot.number("tie_value") == Some(0.25));
+    assert!(bot.numbers()["tie_value"] == 0.25);
 }
 
 #[test]
@@ -88,6 +88,23 @@ fn a_parameter_that_contradicts_its_kind_is_refused() {
         assert!(
             error.contains(cause) && error.contains("tune.toml:5:"),
             "{error}"
+        );
+    }
+}
+
+#[test]
+fn a_choice_that_cannot_be_passed_is_refused_at_its_line() {
+    for (choice, cause) in [
+        ("a\\u0000".to_owned(), "has a NUL"),
+        ("a".repeat(200_000), "is longer than"),
+    ] {
+        let file = format!(
+            "game = 'tron'\nbot.run = 'bot'\n[parameters]\nstyle.choices = ['calm',\n\"{choice}\"]"
+        );
+        let error = super::loading::request(file, Default::default()).unwrap_err();
+        assert!(
+            error.contains(cause) && error.contains("tune.toml:5:"),
+            "{error:.300}"
         );
     }
 }

@@ -98,5 +98,5 @@ fn a_new_experiment_starts_from_the_values_of_another_within_its_own_ranges() {
         request.definition.parameters.start(),
         Vector(vec![1.0, 77.0])
     );
-    assert_eq!(request.definition.bot.number("step_bonus"), Some(2.5));
+    assert_eq!(request.definition.bot.numbers()["step_bonus"], 2.5);
 }

@@ -126,6 +126,14 @@ impl Convert<bot_definition::Code> for Code {
                 program: Some(program.into()),
                 path: source.path.as_str().to_owned(),
                 contents: source.bytes(),
+                others: source
+                    .others
+                    .iter()
+                    .map(|other| v1::SourceFile {
+                        path: other.path.as_str().to_owned(),
+                        contents: other.bytes(),
+                    })
+                    .collect(),
             }),
         }
     }
@@ -136,7 +144,11 @@ impl Convert<bot_definition::Code> for Code {
             bot_definition::Code::Command(program) => Self::Command(program.try_into()?),
             bot_definition::Code::Source(source) => {
                 let program = source.program.context("the program is missing")?;
-                let text = SourceText::new(source.path.try_into()?, &source.contents);
+                let mut text = SourceText::new(source.path.try_into()?, &source.contents);
+                for other in source.others {
+                    text.others
+                        .push(SourceText::new(other.path.try_into()?, &other.contents));
+                }
                 Self::Source(program.try_into()?, text)
             }
         })

@@ -132,7 +132,7 @@ fn an_invalid_definition_is_refused_with_the_path_of_the_field() {
             let source = v1::MarkedSource {
                 program: Some(v1::Program::default()),
                 path: "../bot.cpp".to_owned(),
-                contents: Vec::new(),
+                ..v1::MarkedSource::default()
             };
             definition.bot.as_mut().unwrap().code = Some(v1::bot_definition::Code::Source(source));
         },

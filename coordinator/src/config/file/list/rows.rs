@@ -1,48 +1,26 @@
-//! Lists of parameters in the formats of fishtest and OpenBench.
+//! The rows that fishtest and OpenBench take as the input of a tune.
 
-use tunefarm_cli::input::{BadInput, Source};
 use tunefarm_tuning::space::{Kind, Parameter};
 
-const HELP: &str =
-    "write `name, start, min, max, c_end, r_end`; `int` or `float` may follow the name";
+use super::{guess_kind, is_padding, parse_number};
+
 const FISHTEST_FIELDS: usize = 6;
 /// OpenBench has the type after the name.
 const OPENBENCH_FIELDS: usize = 7;
 
-pub struct ListedParameter {
-    pub parameter: Parameter,
-    /// Whether the line gives the type. If it does not, the type is guessed from the range.
-    pub has_type: bool,
-    /// Counted from 1.
-    pub line_number: usize,
+/// A title or a header has few numbers, so a row with a mistake is not taken for one.
+pub fn is_title(line: &str) -> bool {
+    let is_number = |text: &&str| parse_number(text.trim().trim_matches('"').trim()).is_ok();
+    let fields = line.split([',', ';', '\t']).filter(is_number).count();
+    let words = line.split(is_padding).filter(is_number).count();
+    fields < 2 && words < 4
 }
 
-pub fn parse(source: &Source) -> Result<Vec<ListedParameter>, BadInput> {
-    let mut parameters = Vec::new();
-    for (line_number, line) in (1..).zip(source.text().lines()) {
-        if line.chars().all(is_padding) || line.trim().starts_with('#') {
-            continue;
-        }
-        let error = |message| {
-            let span = source.line_span(line_number);
-            BadInput::new(message).at_span(span).help(HELP)
-        };
-        let fields = split(line).map_err(|cause| error(cause.to_string()))?;
-        parameters.push(ListedParameter {
-            has_type: fields.len() == OPENBENCH_FIELDS,
-            parameter: parse_fields(fields).map_err(error)?,
-            line_number,
-        });
-    }
-    if parameters.is_empty() {
-        return Err(BadInput::new(format!("{} lists no parameters", source.name())).help(HELP));
-    }
-    Ok(parameters)
-}
-
-/// A spreadsheet writes separators for empty rows and columns.
-fn is_padding(character: char) -> bool {
-    character.is_whitespace() || character == ',' || character == ';'
+/// Returns the parameter, and whether the row gives its type.
+pub fn parse(line: &str) -> Result<(Parameter, bool), String> {
+    let fields = split(line).map_err(|cause| cause.to_string())?;
+    let has_type = fields.len() == OPENBENCH_FIELDS;
+    Ok((parse_fields(fields)?, has_type))
 }
 
 fn split(line: &str) -> csv::Result<Vec<String>> {
@@ -79,18 +57,10 @@ fn parse_fields(mut fields: Vec<String>) -> Result<Parameter, String> {
     let start = parse_number(&fields[1])?;
     let min = parse_number(&fields[2])?;
     let max = parse_number(&fields[3])?;
-    let mut c_end = parse_number(&fields[4])?;
+    let c_end = parse_number(&fields[4])?;
     let r_end = parse_number(&fields[5])?;
-    // OpenBench accepts a `c_end` of 0 for an int, and uses 0.5 instead.
-    if c_end == 0.0 && listed_kind == Some(Kind::Int) {
-        c_end = 0.5;
-    }
     // The start does not tell the type: after a run, fishtest prints it with decimals for an int.
-    let guessed_kind = if min.fract() == 0.0 && max.fract() == 0.0 {
-        Kind::Int
-    } else {
-        Kind::Float
-    };
+    let guessed_kind = guess_kind(&[min, max]);
     Ok(Parameter {
         kind: listed_kind.unwrap_or(guessed_kind),
         c_end: Some(c_end),
@@ -104,12 +74,5 @@ fn parse_kind(field: &str) -> Result<Kind, String> {
         "int" => Ok(Kind::Int),
         "float" => Ok(Kind::Float),
         _ => Err(format!("`{field:.50}` is neither `int` nor `float`")),
-    }
-}
-
-fn parse_number(field: &str) -> Result<f64, String> {
-    match field.parse::<f64>() {
-        Ok(number) if number.is_finite() => Ok(number),
-        _ => Err(format!("`{field:.50}` is not a number")),
     }
 }
