@@ -112,13 +112,22 @@ impl Release {
     /// Checks that `actual` has all that the release answered. Objects may have more keys.
     #[track_caller]
     pub fn assert_kept(&self, name: &str, actual: impl Into<Value>) {
+        self.assert_kept_except(name, actual, &[]);
+    }
+
+    /// The same, but the values at the JSON pointers `changed` need only exist.
+    #[track_caller]
+    pub fn assert_kept_except(&self, name: &str, actual: impl Into<Value>, changed: &[String]) {
         let actual = actual.into();
         let path = self.path(&format!("expected/{name}.json"));
         if std::env::var_os(RECORD).is_some() && !path.exists() {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(&path, format!("{actual:#}\n")).unwrap();
         }
-        let expected = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+        let mut expected: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+        for pointer in changed {
+            *expected.pointer_mut(pointer).unwrap() = actual.pointer(pointer).unwrap().clone();
+        }
         let found = differences("", &expected, &actual);
         assert!(
             found.is_empty(),

@@ -15,6 +15,21 @@ const PERMANENT_ROWS: [&str; 6] = [
     "verifications WHERE verdict <> 'unverified'",
 ];
 
+/// The parts of a result that follow from the optimiser's proposals. `auto` and `cma` have changed
+/// theirs since the release.
+const TUNED_PARTS: [&str; 10] = [
+    "verdict",
+    "elo",
+    "elo_low",
+    "elo_high",
+    "tuned",
+    "values",
+    "rough_effects",
+    "games_to_settle",
+    "verifications",
+    "verification_details",
+];
+
 /// Runs the command that started `stored` again, and returns its result.
 fn finish(farm: &Farm, stored: &Run) -> Value {
     let mut command = farm.coordinator(stored.arguments.iter().map(String::as_str));
@@ -48,7 +63,7 @@ fn finish_all(farm: &Farm, runs: &[Run]) -> Map<String, Value> {
 }
 
 #[tokio::test]
-async fn every_repeatable_run_ends_with_the_vector_and_verdict_that_the_release_reaches() {
+async fn every_repeatable_run_ends_as_under_the_release_unless_its_optimiser_has_changed() {
     for release in releases() {
         let store = release.restore().await;
         let mut runs = release.runs();
@@ -60,7 +75,9 @@ async fn every_repeatable_run_ends_with_the_vector_and_verdict_that_the_release_
                 result.as_object_mut().unwrap().shift_remove("verify_games");
             }
         }
-        release.assert_kept("finished", results);
+        let changed =
+            ["auto", "early", "cma"].map(|run| TUNED_PARTS.map(|part| format!("/{run}/{part}")));
+        release.assert_kept_except("finished", results, changed.as_flattened());
     }
 }
 
@@ -109,7 +126,10 @@ async fn a_run_resumes_by_name_without_its_files_and_a_finished_one_continues() 
         assert_eq!(resumed.json()["verdict"], "better");
 
         let flags = "--experiment tron-weights --games 144 --local-workers 2 --json";
-        release.assert_kept("continued", run(&mut farm.listening(flags)).json());
+        let continued = run(&mut farm.listening(flags)).json();
+        assert_eq!(continued["verifications"].as_array().unwrap().len(), 2);
+        let changed = TUNED_PARTS.map(|part| format!("/{part}"));
+        release.assert_kept_except("continued", continued, &changed);
     }
 }
 

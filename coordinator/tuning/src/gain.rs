@@ -2,10 +2,14 @@
 //!
 //! The effects come from the games that chose the recommendation, so they overstate its gain: even
 //! where nothing matters, the recommendation is where chance has made them highest. So a parameter
-//! counts only if it has a detectable effect, and only with the low end of its gain's 95% interval.
+//! counts only if it has a detectable effect, and then with less than its estimated gain.
 
 use crate::effects::{Finding, Point};
 use crate::space::Scale;
+
+/// A gain is lowered by this share of the way to the low end of its interval. The whole way would
+/// leave nearly nothing, because the interval also allows for an effect that is no parabola.
+const MARGIN_SHARE: f64 = 0.4;
 
 /// One parameter's effect, and its value at each checkpoint. The first checkpoint is the start.
 pub struct ParameterPath<'a> {
@@ -36,7 +40,7 @@ impl ParameterPath<'_> {
     fn gains(&self) -> impl Iterator<Item = f64> {
         let elo = |value: f64| self.at(value, |point| point.elo);
         let start = self.values.first().copied().unwrap_or_default();
-        let margin = self.at(start, |point| point.elo_high - point.elo);
+        let margin = MARGIN_SHARE * self.at(start, |point| point.elo_high - point.elo);
         let has_effect = !matches!(self.finding, Finding::NoEffect | Finding::Fixed);
         self.values.iter().map(move |&value| {
             let gain = if has_effect {

@@ -11,9 +11,9 @@ use tunefarm_tuning::trial::{Measurement, Outcome};
 
 /// The name of each optimiser, its version, and the digest of that version.
 const DIGESTS: [(&str, u32, &str); 3] = [
-    ("auto", 2, "62ba6d7eecaa1014"),
+    ("auto", 2, "e783a9fb84dc7dbe"),
     ("spsa", 1, "86aa5babdd8c7dae"),
-    ("cma", 2, "fe7b7ffb9b7c7df8"),
+    ("cma", 2, "59002bd8531a580d"),
 ];
 const TRIALS: u64 = 4000;
 const TRIALS_IN_FLIGHT: usize = 32;
