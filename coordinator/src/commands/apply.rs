@@ -33,6 +33,9 @@ pub struct Options {
     /// Show the changes, and write nothing
     #[arg(long)]
     dry_run: bool,
+    /// Write the values even if verification measured no gain
+    #[arg(long)]
+    force: bool,
 }
 
 pub async fn run(catalog: &Catalog, options: &Options, address: &Address) -> Result<()> {
@@ -48,7 +51,7 @@ pub async fn run(catalog: &Catalog, options: &Options, address: &Address) -> Res
             .help("`coordinator best NAME --format F` prints values to paste")
             .into());
     };
-    let verdict = check_gain(&summary)?;
+    let verdict = check_gain(&summary, options.force)?;
     let stored_path = stored.request.file_settings.source.as_ref();
     let path = options.source.as_ref().or(stored_path);
     let path =
@@ -115,17 +118,17 @@ fn diff(file_name: &str, old: &[u8], new: &[u8]) -> String {
         .to_string()
 }
 
-/// Fails unless the last verification measured a gain. Returns its verdict as text.
-fn check_gain(summary: &Summary) -> Result<String, BadInput> {
+/// Fails unless the last verification measured a gain, or `force` is set. Returns its verdict as text.
+fn check_gain(summary: &Summary, force: bool) -> Result<String, BadInput> {
     let Some(last) = summary.attempts.last() else {
         return Err(BadInput::new("the tuned values are unverified")
             .help("run the experiment until it has a verdict"));
     };
     let verdict = result::describe_attempt(last, &summary.status);
-    if last.elo <= 0.0 {
+    if last.elo <= 0.0 && !force {
         return Err(
             BadInput::new(format!("the tuned values gained nothing: {verdict}"))
-                .help("the source was not changed; to tune for longer, pass a larger --games"),
+                .help("the source was not changed; to tune for longer, pass a larger --games; to write them anyway, pass --force"),
         );
     }
     if last.verdict != Verdict::Better {

@@ -6,8 +6,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tunefarm_runner::{
-    AllowedPaths, ClockKind, ClockSettings, CodinGameSettings, FileRef, Limits, Program,
-    RefereeOptions, RefereeProtocol, SetupOptions, variable_name,
+    AllowedPaths, ClockKind, ClockSettings, CodinGameSettings, FileRef, Limits, MAX_VARIABLES,
+    Program, RefereeOptions, RefereeProtocol, SetupOptions, variable_name,
 };
 use tunefarm_tuning::sequential::Test;
 use tunefarm_tuning::space::Space;
@@ -218,7 +218,8 @@ impl Definition {
             codingame: _,
         } = &self.options;
         let needs_options = *paths != AllowedPaths::default() || referee.is_unusual();
-        let of_options = if needs_options || self.needs_unique_variables() {
+        let is_large = self.parameters.parameters().len() > MAX_VARIABLES;
+        let of_options = if needs_options || is_large || self.needs_unique_variables() {
             2
         } else {
             1

@@ -1,5 +1,6 @@
 //! Checks that each tuned parameter reaches the bot.
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -14,7 +15,7 @@ const MAX_TIME: Duration = Duration::from_secs(30);
 
 /// Games can show that a parameter matters only if the same seed gives the same game.
 pub fn check_parameters(probe: &Probe, is_repeatable: bool) -> Result<Vec<Diagnostic>> {
-    let unused = unused_parameters(&probe.preflight.request);
+    let unused = HashSet::<String>::from_iter(unused_parameters(&probe.preflight.request));
     let started = Instant::now();
     let mut diagnostics = Vec::new();
     let mut tuned_count = 0;

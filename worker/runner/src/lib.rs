@@ -38,7 +38,9 @@ pub use cpu_meter::can_measure_cpu_time;
 pub use game::{Game, Referee};
 pub use limits::Limits;
 pub use outcome::{GameError, GameOutcome, SeatOutcome};
-pub use player::{Invocation, Player, VALUES_FILE, unique_variable_name, variable_name};
+pub use player::{
+    Invocation, MAX_VARIABLES, Player, VALUES_FILE, unique_variable_name, variable_name,
+};
 pub use program::{Digest, FileRef, Program, RelativePath, split_command};
 pub use referees::codingame::{
     CodinGame, CodinGameFindings, CodinGameReferee, CodinGameReplay, CodinGameSettings, Exchange,

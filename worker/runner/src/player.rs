@@ -13,6 +13,12 @@ use crate::{command, program_folder};
 
 /// The file in a program's folder that has its values.
 pub const VALUES_FILE: &str = "tune.json";
+/// A program with more values than this gets no variable for them, because a system limits the size of the environment.
+pub const MAX_VARIABLES: usize = 10_000;
+/// Such a program has this file instead, with a line `TUNE_NAME=value` for each number.
+const VARIABLES_FILE: &str = "tune.env";
+/// This variable has the path of that file, if there is one.
+pub(crate) const FILE_VARIABLE: &str = "TUNEFARM_VALUES";
 pub(crate) const VARIABLE_PREFIX: &str = "TUNE_";
 
 pub enum Player<'a> {
@@ -63,6 +69,8 @@ pub struct Invocation {
     pub variables: Vec<(String, String)>,
     /// The contents of [`VALUES_FILE`].
     pub values_json: String,
+    /// The contents of the file that takes the place of too many variables.
+    pub variable_lines: Option<String>,
 }
 
 impl Invocation {
@@ -73,6 +81,7 @@ impl Invocation {
         memory_mb: u64,
     ) -> Self {
         let turn_ms = clock.turn_ms.map(|ms| ms.to_string());
+        let count = values.len();
         let mut values = values.to_vec();
         if let Some(turn_ms) = &turn_ms {
             values.push(("turn_ms", turn_ms));
@@ -88,11 +97,38 @@ impl Invocation {
         let released = values.iter().filter(|(name, _)| !name.is_ascii());
         let released = released.map(|&(name, text)| (variable_name(name), text.to_owned()));
         let variable = |&(name, text): &(&str, &str)| (unique_variable_name(name), text.to_owned());
+        let (variables, variable_lines) = if count <= MAX_VARIABLES {
+            (released.chain(values.iter().map(variable)).collect(), None)
+        } else {
+            // The text of a choice could have a line break.
+            let numbers = values
+                .iter()
+                .filter(|(_, text)| text.parse::<f64>().is_ok());
+            let line = |(name, text)| format!("{name}={text}\n");
+            let file = (FILE_VARIABLE.to_owned(), VARIABLES_FILE.to_owned());
+            let variables = values[count..].iter().map(variable).chain([file]);
+            (
+                variables.collect(),
+                Some(numbers.map(variable).map(line).collect()),
+            )
+        };
         Self {
             words,
-            variables: released.chain(values.iter().map(variable)).collect(),
+            variables,
             values_json: json.to_string(),
+            variable_lines,
         }
+    }
+
+    /// Writes the files with the values into the program's folder.
+    pub fn write_files(&self, folder: &Path) -> io::Result<()> {
+        let lines = self.variable_lines.iter().map(|it| (VARIABLES_FILE, it));
+        for (name, text) in lines.chain([(VALUES_FILE, &self.values_json)]) {
+            // The values take the place of a file with their name. A link must not lead them out of the folder.
+            let _ = fs::remove_file(folder.join(name));
+            fs::write(folder.join(name), text)?;
+        }
+        Ok(())
     }
 }
 
@@ -106,10 +142,14 @@ pub(crate) fn prepare_command(
 ) -> io::Result<Command> {
     let invocation = Invocation::new(program, values, clock, memory_mb);
     fs::create_dir(folder)?;
-    fs::write(folder.join(VALUES_FILE), invocation.values_json)?;
+    invocation.write_files(folder)?;
     program_folder::populate(&program.folder, folder)?;
     let mut command = command::in_folder(&invocation.words, folder);
     command.envs(invocation.variables);
+    if invocation.variable_lines.is_some() {
+        // The program may change its folder before it reads the file.
+        command.env(FILE_VARIABLE, folder.join(VARIABLES_FILE));
+    }
     Ok(command)
 }
 

@@ -15,18 +15,29 @@ const PRELUDE: &str = r#"#ifndef TUNEFARM_SYMBOL
 #define TUNEFARM_SYMBOL(prefix, name) __asm__(TUNEFARM_QUOTE(prefix) name)
 extern char** tunefarm_environment TUNEFARM_SYMBOL(__USER_LABEL_PREFIX__, "environ");
 double tunefarm_parse(const char*) TUNEFARM_SYMBOL(__USER_LABEL_PREFIX__, "atof");
-static void tunefarm_read(const char* const* sorted_names, double* values, int count) {
-  char** entry;
-  for (entry = tunefarm_environment; *entry; entry++) {
-    int low = 0, high = count;
-    while (low < high) {
-      int middle = (low + high) / 2;
-      const char *name = sorted_names[middle], *text = *entry;
-      while (*name && *name == *text) name++, text++;
-      if (!*name && *text == '=') { values[middle] = tunefarm_parse(text + 1); break; }
-      if (*name < (*text == '=' ? 0 : *text)) low = middle + 1; else high = middle;
-    }
+char* tunefarm_variable(const char*) TUNEFARM_SYMBOL(__USER_LABEL_PREFIX__, "getenv");
+void* tunefarm_open(const char*, const char*) TUNEFARM_SYMBOL(__USER_LABEL_PREFIX__, "fopen");
+char* tunefarm_line(char*, int, void*) TUNEFARM_SYMBOL(__USER_LABEL_PREFIX__, "fgets");
+int tunefarm_close(void*) TUNEFARM_SYMBOL(__USER_LABEL_PREFIX__, "fclose");
+static void tunefarm_take(const char* entry, const char* const* sorted_names, double* values, int count) {
+  int low = 0, high = count;
+  while (low < high) {
+    int middle = (low + high) / 2;
+    const char *name = sorted_names[middle], *text = entry;
+    while (*name && *name == *text) name++, text++;
+    if (!*name && *text == '=') { values[middle] = tunefarm_parse(text + 1); break; }
+    if (*name < (*text == '=' ? 0 : *text)) low = middle + 1; else high = middle;
   }
+}
+static void tunefarm_read(const char* const* sorted_names, double* values, int count) {
+  char **entry, line[1024], *path = tunefarm_variable("TUNEFARM_VALUES");
+  void* file;
+  for (entry = tunefarm_environment; *entry; entry++) tunefarm_take(*entry, sorted_names, values, count);
+  if (!path) return;
+  file = tunefarm_open(path, "r");
+  if (!file) __builtin_trap();
+  while (tunefarm_line(line, (int)sizeof line, file)) tunefarm_take(line, sorted_names, values, count);
+  tunefarm_close(file);
 }
 #endif
 "#;

@@ -37,10 +37,17 @@ pub fn edit(target: &mut Target) {
     }
     target.append(&format!(
         r#"static class TunefarmValues{id} {{
+    static readonly System.Collections.IDictionary Given = ReadGiven();
     public static readonly double[] Values = System.Array.ConvertAll(string.Join(" ", new[] {{ {} }}).Split(' '), Read);
+    static System.Collections.IDictionary ReadGiven() {{
+        var given = System.Environment.GetEnvironmentVariables();
+        if (given["TUNEFARM_VALUES"] is string path)
+            foreach (string line in System.IO.File.ReadLines(path)) given[line.Split('=')[0]] = line.Split('=')[1];
+        return given;
+    }}
     static double Read(string word) {{
         string[] parts = word.Split('=');
-        string text = System.Environment.GetEnvironmentVariable(parts[0]) ?? parts[1];
+        string text = Given[parts[0]] as string ?? parts[1];
         return double.Parse(text, System.Globalization.CultureInfo.InvariantCulture);
     }}
 }}"#,

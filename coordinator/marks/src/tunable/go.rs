@@ -6,9 +6,22 @@ use crate::kind::Kind;
 use crate::tree::NodeId;
 
 const READER: &str = r#"var tunefarmValuesID = func() (values []float64) {
+	entries := tunefarmOs.Environ()
+	if path, hasFile := tunefarmOs.LookupEnv("TUNEFARM_VALUES"); hasFile {
+		lines, failure := tunefarmOs.ReadFile(path)
+		if failure != nil {
+			panic(failure)
+		}
+		entries = tunefarmStrings.Fields(string(lines))
+	}
+	texts := map[string]string{}
+	for _, entry := range entries {
+		name, text, _ := tunefarmStrings.Cut(entry, "=")
+		texts[name] = text
+	}
 	for _, word := range tunefarmStrings.Fields(tunefarmStrings.Join([]string{START_VALUES}, " ")) {
 		name, text, _ := tunefarmStrings.Cut(word, "=")
-		if given, isGiven := tunefarmOs.LookupEnv(name); isGiven {
+		if given, isGiven := texts[name]; isGiven {
 			text = given
 		}
 		value, _ := tunefarmStrconv.ParseFloat(text, 64)

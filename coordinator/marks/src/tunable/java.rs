@@ -23,9 +23,18 @@ pub fn edit(target: &mut Target) {
     static final double[] VALUES = read(String.join(" ", {}).split(" "));
     static double[] read(String[] words) {{
         double[] values = new double[words.length];
+        java.util.Properties given = new java.util.Properties();
+        given.putAll(java.lang.System.getenv());
+        if (given.containsKey("TUNEFARM_VALUES")) {{
+            try (java.io.Reader file = new java.io.FileReader(given.getProperty("TUNEFARM_VALUES"))) {{
+                given.load(file);
+            }} catch (java.io.IOException error) {{
+                throw new java.io.UncheckedIOException(error);
+            }}
+        }}
         for (int index = 0; index < words.length; index++) {{
             String[] word = words[index].split("=");
-            values[index] = Double.parseDouble(System.getenv().getOrDefault(word[0], word[1]));
+            values[index] = Double.parseDouble(given.getProperty(word[0], word[1]));
         }}
         return values;
     }}

@@ -19,9 +19,12 @@ pub fn edit(target: &mut Target) {
         ";var tunefarmValues{id}{any};
 function tunefarmValue{id}(index{any}){any} {{
   if (!tunefarmValues{id}) {{
-    const global{any} = globalThis;
+    const global{any} = globalThis, process = global.process, path = process.env.TUNEFARM_VALUES;
+    const given{any} = path ? {{}} : process.env;
+    const text = path ? (process.getBuiltinModule || eval('require'))('fs').readFileSync(path, 'utf8') : '';
+    for (const line of text.split('\\n')) if (line) given[line.split('=')[0]] = line.split('=')[1];
     const words = [{}].join(' ').split(' ').map(word => word.split('='));
-    tunefarmValues{id} = words.map(word => Number(global.process.env[word[0]] || word[1]));
+    tunefarmValues{id} = words.map(word => Number(given[word[0]] || word[1]));
   }}
   return tunefarmValues{id}[index];
 }}",

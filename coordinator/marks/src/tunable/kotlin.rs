@@ -31,8 +31,11 @@ pub fn edit(target: &mut Target) {
     }
     target.append(&format!(
         r#"object TunefarmValues{id} {{
+    private val given = System.getenv("TUNEFARM_VALUES")?.let {{ path ->
+        java.io.File(path).readLines().associate {{ it.substringBefore('=') to it.substringAfter('=') }}
+    }} ?: System.getenv()
     @JvmField val values = listOf({}).flatMap {{ it.split(' ') }}.map {{ it.split('=') }}
-        .map {{ (System.getenv(it[0]) ?: it[1]).toDouble() }}.toDoubleArray()
+        .map {{ (given[it[0]] ?: it[1]).toDouble() }}.toDoubleArray()
 }}"#,
         target.start_values()
     ));

@@ -2,6 +2,7 @@
 //! do not change, so a compiler's messages match the original source.
 //!
 //! Each file gets an array of its values, and each literal becomes an element of that array.
+//! If there are too many for the environment, `TUNEFARM_VALUES` names a file of lines like `TUNE_DEPTH=4`.
 //! A constant that the compiler would compute from such a literal is then computed at run time.
 
 mod c;

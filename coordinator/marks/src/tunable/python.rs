@@ -4,6 +4,10 @@ use super::Target;
 use crate::kind::Kind;
 use crate::tree::Class;
 
+/// The text of each value, by its variable.
+const GIVEN: &str = "(lambda given: given if 'TUNEFARM_VALUES' not in given else \
+    dict(line.split('=') for line in open(given['TUNEFARM_VALUES'])))(__import__('os').environ)";
+
 pub fn edit(target: &mut Target) {
     let tree = &target.file.tree;
     // A docstring and the imports from `__future__` must come first.
@@ -36,7 +40,8 @@ pub fn edit(target: &mut Target) {
     let separator = if is_simple { "; " } else { "\n" };
     // `import *` leaves out a name that starts with `_`.
     let prelude = format!(
-        "_tunefarm_values = tuple(dict(i=int, f=float, b=bool)[kind](float(__import__('os').environ.get(*word.split('=')))) \
+        "_tunefarm_given = {GIVEN}; \
+         _tunefarm_values = tuple(dict(i=int, f=float, b=bool)[kind](float(_tunefarm_given.get(*word.split('=')))) \
          for kind, word in zip('{kinds}', ' '.join([{}]).split())){separator}",
         target.start_values()
     );

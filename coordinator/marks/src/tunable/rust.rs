@@ -18,7 +18,13 @@ const MODULE: &str = r#"#[allow(warnings)] mod tunefarm_values {
     static mut VALUES: [f64; COUNT] = [0.0; COUNT];
     #[inline] pub fn get<T: Value>(index: usize, _literal: T) -> T { T::from_number(unsafe { VALUES[index] }) }
     pub extern "C" fn tunefarm_set() {
-        let given: ::std::collections::HashMap<_, _> = ::std::env::vars_os().collect();
+        let mut given: ::std::collections::HashMap<_, _> = ::std::env::vars_os().collect();
+        if let Some(path) = ::std::env::var_os("TUNEFARM_VALUES") {
+            for line in ::std::fs::read_to_string(path).unwrap().lines() {
+                let (name, text) = line.split_once('=').unwrap();
+                given.insert(name.into(), text.into());
+            }
+        }
         for (index, word) in [START_VALUES].join(" ").split(' ').enumerate() {
             let (name, start) = word.split_once('=').unwrap();
             let text = given.get(::std::ffi::OsStr::new(name)).and_then(|text| text.to_str());

@@ -11,13 +11,15 @@ pub fn variable(mark: &Mark, value: f64) -> (String, String) {
 }
 
 /// What the program prints. The first of `files` is its main source.
+///
+/// It must print the same if the variables are in a file.
 pub fn output(files: &[(&str, Vec<u8>)], environment: &[(String, String)]) -> String {
     let folder = tempfile::tempdir().unwrap();
     for (name, text) in files {
         std::fs::write(folder.path().join(name), text).unwrap();
     }
     let (name, text) = &files[0];
-    let run = |words: &[String]| {
+    let run = |words: &[String], environment: &[(String, String)]| {
         let words: Vec<String> = words
             .iter()
             .map(|word| word.replace("{source}", name))
@@ -35,7 +37,16 @@ pub fn output(files: &[(&str, Vec<u8>)], environment: &[(String, String)]) -> St
     };
     let commands = Syntax::of(name).unwrap().commands(text);
     if !commands.build.is_empty() {
-        run(&commands.build);
+        run(&commands.build, &[]);
     }
-    run(&commands.run)
+    let printed = run(&commands.run, environment);
+    if !environment.is_empty() {
+        let lines = environment
+            .iter()
+            .map(|(name, text)| format!("{name}={text}\n"));
+        std::fs::write(folder.path().join("values"), lines.collect::<String>()).unwrap();
+        let file = ("TUNEFARM_VALUES".to_owned(), "values".to_owned());
+        assert_eq!(run(&commands.run, &[file]), printed);
+    }
+    printed
 }

@@ -114,7 +114,7 @@ async fn write_bot(
         let turn_ms = bot.turn_ms.or(game.clock().turn_ms);
         (built_in_invocation(&bot, turn_ms), Vec::new())
     };
-    fs::write(folder.join(VALUES_FILE), &invocation.values_json)?;
+    invocation.write_files(folder)?;
     Ok((invocation, build))
 }
 
@@ -133,8 +133,6 @@ fn copy_build(build: &Path, folder: &Path) -> Result<()> {
             fs::set_permissions(&copy, Permissions::from_mode(mode | 0o200))?;
         }
     }
-    // The values take the place of a file with their name. A link must not lead them out of the folder.
-    let _ = fs::remove_file(folder.join(VALUES_FILE));
     Ok(())
 }
 
@@ -157,6 +155,7 @@ fn built_in_invocation(bot: &Bot, turn_ms: Option<f64>) -> Invocation {
         words,
         variables: Vec::new(),
         values_json: Value::from_iter(values).to_string(),
+        variable_lines: None,
     }
 }
 

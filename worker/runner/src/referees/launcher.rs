@@ -7,7 +7,7 @@ use std::path::Path;
 
 use crate::game_context::GameContext;
 use crate::outcome::GameError;
-use crate::player::VARIABLE_PREFIX;
+use crate::player::{FILE_VARIABLE, VARIABLE_PREFIX};
 use crate::{program_folder, sandbox};
 
 /// Writes a launcher for each seat into `folder`, and returns their paths.
@@ -37,7 +37,10 @@ pub fn script(game: &GameContext, seat: usize) -> Result<Vec<u8>, GameError> {
         lines.push([&b"cd "[..], &quote(folder.as_ref())].concat());
     }
     for (name, value) in command.get_envs() {
-        if name == "TMPDIR" || name.as_bytes().starts_with(VARIABLE_PREFIX.as_bytes()) {
+        if name == "TMPDIR"
+            || name == FILE_VARIABLE
+            || name.as_bytes().starts_with(VARIABLE_PREFIX.as_bytes())
+        {
             lines.push(export(name, value.unwrap_or_default()));
         }
     }
