@@ -1,6 +1,7 @@
 //! Suggests marks for the literals of a bot that look like weights.
 
 mod ranges;
+mod thresholds;
 mod weights;
 mod words;
 
@@ -16,6 +17,9 @@ use crate::mark::Mark;
 use crate::source::{Marked, parse_files};
 use crate::syntax::Syntax;
 use weights::Finder;
+
+/// A bot with fewer weights than this decides by thresholds.
+const FEW_WEIGHTS: usize = 4;
 
 pub struct Suggestion {
     /// The marks that are new.
@@ -39,11 +43,21 @@ pub fn suggest(
     let marked_lines: HashSet<(usize, usize)> = old_marks.map(|it| (it.file, it.line)).collect();
     let finder = Finder::new(&files);
     let mut comments = BTreeMap::new();
-    for (id, file) in files.iter().enumerate() {
+    let found: Vec<BTreeSet<usize>> = files.iter().map(|file| finder.weights(file)).collect();
+    let limits = if found.iter().map(BTreeSet::len).sum::<usize>() < FEW_WEIGHTS {
+        thresholds::all_limits
+    } else {
+        thresholds::phase_limits
+    };
+    for (id, (file, weights)) in files.iter().zip(found).enumerate() {
         let is_new = |&site: &usize| {
             !marked_lines.contains(&(id, file.tree.line_of(file.sites[site].tokens.start)))
         };
-        let weights = finder.weights(file).into_iter().filter(is_new).collect();
+        let weights = weights
+            .into_iter()
+            .chain(limits(file))
+            .filter(is_new)
+            .collect();
         comments.extend(
             marks_by_line(file, weights)
                 .into_iter()
@@ -89,9 +103,14 @@ fn marks_by_line(file: &File, mut weights: BTreeSet<usize>) -> BTreeMap<usize, S
             .binding(site)
             .map_or(line, |it| tree.line_of(tree.nodes[it.value].tokens.start));
         let covered = coverage::of_line(file, code(start)).sites;
-        let is_cell = site.cell.as_ref().is_some_and(|it| !it.path.is_empty());
+        let is_cell = |&site: &usize| {
+            file.sites[site]
+                .cell
+                .as_ref()
+                .is_some_and(|it| !it.path.is_empty())
+        };
         let (line, covered, mark) =
-            if is_cell && covered.contains(&first) && covered.iter().all(is_weight) {
+            if covered.contains(&first) && covered.iter().all(|it| is_cell(it) && is_weight(it)) {
                 let mark = ranges::for_table(file, &covered);
                 (start, covered, Some(mark))
             } else {

@@ -1,8 +1,10 @@
 //! The range that is suggested for a weight.
 
+use super::weights::operator;
 use super::words::Words;
 use crate::file::File;
 use crate::kind::Kind;
+use crate::naming::operand;
 use crate::number_type::NumberType;
 
 /// A guessed weight is often far off, so this is wider than the range of a mark that has none.
@@ -32,10 +34,8 @@ pub fn for_number(file: &File, site: usize) -> String {
     let name = Words::of(file.binding(site).map_or("", |it| file.tree.text(it.name)));
     let is_float = NumberType::of(file, site).kind.unwrap_or(site.literal.kind) == Kind::Float;
     let [low, high] = FACTORS.map(|factor| short(value.abs() * factor));
-    let is_compared = file
-        .tree
-        .previous(site.tokens.start)
-        .starts_with(['<', '>']);
+    let is_compared =
+        operator(&file.tree, operand(&file.tree, site.tokens.clone())).starts_with(['<', '>']);
     let is_near_one = (0.85..1.0).contains(&value);
     let (low, high) = if value == 0.0 {
         return "+-1".to_owned();
@@ -45,8 +45,12 @@ pub fn for_number(file: &File, site: usize) -> String {
         (low, high.min(1.0))
     } else if is_float {
         (low, high)
-    } else if name.is_search_setting() || name.is_progress() || is_compared {
-        // The time of a search may grow quickly with its depth, and a game has only so many turns.
+    } else if name.is_progress() || is_compared {
+        // A game has only so many turns and pieces.
+        let margin = (value.abs() / 4.0).ceil().max(2.0);
+        ((value.abs() - margin).max(1.0), value.abs() + margin)
+    } else if name.is_search_setting() {
+        // The time of a search may grow quickly with its depth.
         ((value.abs() / 2.0).ceil(), (value.abs() * 1.5).ceil())
     } else {
         // The number may be a divisor.

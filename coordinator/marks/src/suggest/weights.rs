@@ -17,6 +17,7 @@ use crate::tree::{Class, NodeId, TokenId, Tree};
 const SIZES: std::ops::Range<f64> = 1e-4..99_999.0;
 /// A larger table is a network or a book, which a few thousand games cannot tune.
 const MAX_CELLS: usize = 128;
+const MAX_RESULT: f64 = 99.0;
 
 pub struct Finder<'a> {
     /// The names that are used as a size, an index or a pattern, and those that they are computed from.
@@ -97,9 +98,13 @@ impl<'a> Finder<'a> {
                 .is_some_and(|it| !it.path.is_empty() && !it.is_argument);
             let is_weight = match file.binding(site) {
                 Some(binding) if site.is_whole && !binding.is_update => {
-                    self.is_constant_weight(file, site, binding)
+                    self.is_constant_weight(file, site, binding) || is_assigned_entry(file, binding)
                 }
-                _ => is_named_field(file, site) || is_weight_in_formula(file, site),
+                _ => {
+                    is_named_field(file, site)
+                        || is_cell_of_result(file, site)
+                        || is_weight_in_formula(file, site)
+                }
             };
             if is_weight && SIZES.contains(&site.literal.value.abs()) {
                 weights.insert(index);
@@ -107,7 +112,6 @@ impl<'a> Finder<'a> {
                 tables.entry(binding).or_default().push(index);
             }
         }
-        weights.extend(phase_limits(file));
         for (binding, cells) in tables {
             if self.is_table_of_weights(file, &file.bindings[binding], &cells) {
                 weights.extend(cells);
@@ -153,40 +157,8 @@ impl<'a> Finder<'a> {
     }
 }
 
-/// The numbers in tests such as `if day < 12`, by which a bot changes its plan. The highest is taken for the game's end.
-fn phase_limits(file: &File) -> Vec<usize> {
-    let tree = &file.tree;
-    let is_limit = |site: &Site| {
-        let token = site.tokens.start;
-        let is_tested = || {
-            tree.around(token)
-                .take_while(|&it| !file.is_block(it))
-                .any(|it| tree.nodes[it].kind.starts_with("if_"))
-        };
-        matches!(
-            operator(tree, operand(tree, site.tokens.clone())),
-            "<" | "<=" | ">" | ">="
-        ) && site.literal.value > 2.0
-            && neighbour(tree, site).is_some_and(|it| Words::of(tree.text(it)).is_progress())
-            && !file
-                .function_name(token)
-                .is_some_and(|it| Words::of(tree.text(it)).is_simulation())
-            && !site.is_fixed
-            && is_tested()
-    };
-    let mut limits: Vec<usize> = (0..file.sites.len())
-        .filter(|&it| is_limit(&file.sites[it]))
-        .collect();
-    let end = limits
-        .iter()
-        .map(|&it| file.sites[it].literal.value)
-        .fold(0.0, f64::max);
-    limits.retain(|&it| file.sites[it].literal.value < end - 1.0);
-    limits
-}
-
 /// Hexadecimal numbers are masks, and numbers with many digits are constants of mathematics.
-fn is_written_as_weight(file: &File, site: &Site) -> bool {
+pub fn is_written_as_weight(file: &File, site: &Site) -> bool {
     let text = file.tree.text(site.tokens.end - 1);
     !text.contains(['x', 'X'])
         && !text.starts_with("3.14")
@@ -218,40 +190,81 @@ fn is_named_field(file: &File, site: &Site) -> bool {
         && site.literal.value != 0.0
 }
 
+/// An entry that is set later, as in `weights[2] = -4`.
+fn is_assigned_entry(file: &File, binding: &Binding) -> bool {
+    let tree = &file.tree;
+    tree.nodes[binding.node].kind.starts_with("assignment")
+        && tree.text(binding.name + 1) == "["
+        && Words::of(tree.text(binding.name)).is_weight()
+}
+
+/// A cell of a list that a block gives, as in `let weights = if early { [2, 5] } else { [3, 1] }`.
+fn is_cell_of_result(file: &File, site: &Site) -> bool {
+    let tree = &file.tree;
+    let owner = file.function_name(site.tokens.start);
+    let is_plain = |&it: &TokenId| tree.is(it, Class::Number) || matches!(tree.text(it), "," | "-");
+    let mut before = (0..site.tokens.start).rev().take(3 * MAX_CELLS);
+    site.binding.is_none()
+        && owner.is_some_and(|it| Words::of(tree.text(it)).is_weight())
+        && before
+            .find(|it| !is_plain(it))
+            .is_some_and(|it| tree.text(it) == "[")
+        && matches!(tree.text(site.tokens.end), "," | "]")
+}
+
 fn is_weight_in_formula(file: &File, site: &Site) -> bool {
     let tree = &file.tree;
     let token = site.tokens.start;
     let value = site.literal.value.abs();
+    let has_fraction = value.fract() != 0.0;
     let function = Words::of(file.function_name(token).map_or("", |it| tree.text(it)));
     let target = Words::of(file.binding(site).map_or("", |it| tree.text(it.name)));
     let other = Words::of(neighbour(tree, site).map_or("", |it| tree.text(it)));
+    let node = operand(tree, site.tokens.clone());
+    let symbol = operator(tree, node);
     if value == 1.0
         || function.is_simulation()
         || target.is_rule()
-        || other.is_rule() && value.fract() == 0.0
+        || !has_fraction && (other.is_rule() || counts_points(file, site, &function))
+        || symbol == "/" && other.is_progress()
         || is_in_condition(tree, token)
     {
         return false;
     }
-    let is_factor = matches!(
-        operator(tree, operand(tree, site.tokens.clone())),
-        "*" | "/"
-    );
-    let is_term = site.is_whole
-        || matches!(
-            operator(tree, operand(tree, site.tokens.clone())),
-            "+" | "-"
-        );
-    if is_in_score(file, token) {
-        // Small terms are often corrections of an index or a count, unless they are the whole change.
-        return is_factor && !other.is_simulation()
-            || is_term && (site.is_whole || value > 3.0 || value.fract() != 0.0);
+    let is_factor = matches!(symbol, "*" | "/");
+    if !is_in_score(file, token) {
+        return (is_factor || site.is_whole)
+            && has_fraction
+            && value != 0.5
+            && !other.is_rule()
+            && !function.is_rule();
     }
-    is_factor && value.fract() != 0.0 && value != 0.5 && !other.is_rule() && !function.is_rule()
+    let is_branch = ["conditional", "ternary"]
+        .iter()
+        .any(|it| tree.parent_kind(node).starts_with(it));
+    let is_returned = tree.previous(token) == "return" && symbol.is_empty();
+    // A large result stands for a win or a loss.
+    let is_result = (is_branch || is_returned) && value < MAX_RESULT;
+    // Small terms are often corrections of an index or a count, unless they are the whole change.
+    let is_term = site.is_whole || matches!(symbol, "+" | "-") && (value > 3.0 || has_fraction);
+    is_factor && !other.is_simulation() || is_term || is_result
+}
+
+/// Whether the number is part of the game's own scoring, as in `scores[seat] += 3` or `scores[1] * 3`.
+fn counts_points(file: &File, site: &Site, function: &Words) -> bool {
+    let tree = &file.tree;
+    let is_entry =
+        |name: TokenId| tree.text(name + 1) == "[" && Words::of(tree.text(name)).is_game_score();
+    let is_added = file
+        .binding(site)
+        .is_some_and(|it| it.is_update && is_entry(it.name));
+    // `(level - 1) * 2` gives the points of a level that is counted from 1.
+    let is_level = (1..=4).map(|back| tree.text(site.tokens.start.wrapping_sub(back))).eq(["*", ")", "1", "-"]);
+    is_level || is_added && !function.is_score() || neighbour(tree, site).is_some_and(is_entry)
 }
 
 /// The operator of the operation that `node` is an operand of. It is empty if there is none.
-fn operator(tree: &Tree, node: NodeId) -> &str {
+pub fn operator(tree: &Tree, node: NodeId) -> &str {
     let parent = tree.nodes[node].parent.map(|it| &tree.nodes[it]);
     match parent
         .filter(|it| is_operation(it.kind))

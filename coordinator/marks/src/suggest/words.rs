@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 /// The number is a matter of judgement.
-const WEIGHT: &str = "after aggression aggressiveness alpha attack beta bias bonus coef coeff coefficient danger decay defense \
-    defence discount divisor exploration explore factor gamma importance malus margin mul mult multiplier mutation patience penalize penalty \
-    priority ratio reward temperature threshold ucb uct w weight";
+const WEIGHT: &str = "after aggression aggressiveness alpha attack before beta bias bonus coef coeff coefficient danger decay defense \
+    defence desired discount divisor exploration explore factor gamma ideal importance malus margin mul mult multiplier mutation patience penalize penalty \
+    poids preferred priority ratio reward temperature threshold ucb uct w weight";
 /// The number is one too, but only if no other word says that it is a rule or a size.
 const SEARCH: &str = "beam depth horizon lookahead population";
 /// The number is a rule of the game, a size, a limit on time, or a constant of mathematics.
@@ -15,10 +15,13 @@ const RULE: &str = "angle capacity clock col column cost count deg delta dim dir
     hash height id idx index inf infinity len length limit mask medal micro milli mod ms nano nb num offset pi price rad radius \
     row sec second seed silver size speed tau time timeout timer width";
 /// The number is the worth of a position or of a move.
-const SCORE: &str = "eval evaluate evaluation fitness heuristic merit priority quality rate rating reward score scoring \
-    ucb uct utility val value weight";
+const SCORE: &str = "attraction desirability eval evaluate evaluation fitness heuristic merit potential priority quality rate rating reward score scoring \
+    ucb uct utility val value weight worth";
 /// The code plays the game by its rules, or draws random numbers.
-const SIMULATION: &str = "apply hash parse print rand random read rng simulate";
+const SIMULATION: &str =
+    "apply ended finished hash input over parse print rand random read rng simulate terminal";
+/// The number says how many things there are.
+const AMOUNT: &str = "amount cnt count nb num number qty";
 /// The number is between 0 and 1.
 const SHARE: &str = "chance decay discount gamma prob proba probability";
 
@@ -66,7 +69,21 @@ impl Words {
 
     /// Whether the name says how far the game has gone.
     pub fn is_progress(&self) -> bool {
-        self.has("day round turn") && self.0.len() <= 2
+        let words = self
+            .0
+            .iter()
+            .filter(|it| !["get", "current"].contains(&&it[..]));
+        self.has("day round turn") && words.count() <= 2 && !self.has(RULE)
+    }
+
+    pub fn is_amount(&self) -> bool {
+        self.has(AMOUNT)
+    }
+
+    /// Whether the name is one that a game gives to its players' points.
+    pub fn is_game_score(&self) -> bool {
+        (self.0.iter()).all(|it| ["m", "player", "real", "score", "scores"].contains(&&it[..]))
+            && self.is_score()
     }
 
     pub fn is_share(&self) -> bool {

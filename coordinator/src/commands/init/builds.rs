@@ -45,34 +45,16 @@ pub fn set_commands(
         .to_owned();
     match syntax {
         Syntax::Rust if has(CARGO) => {
-            let name = find_name(
-                project,
-                CARGO,
-                &[
-                    r#"(?s)\[\[bin\]\].*?name\s*=\s*["']([^"']+)"#,
-                    r#"(?s)\[package\].*?name\s*=\s*["']([^"']+)"#,
-                ],
-            )?;
-            project.build = words(&[
-                "cargo",
-                "build",
-                "--release",
-                "--target-dir",
-                "target",
-                "--bin",
-                &name,
-            ]);
+            let (package, name) = cargo_names(project)?;
+            let build = "cargo build --release --offline --target-dir target --package".split(' ');
+            project.build = build
+                .chain([&package, "--bin", &name])
+                .map(str::to_owned)
+                .collect();
             project.run = vec![format!("target/release/{name}")];
         }
         Syntax::C | Syntax::Cpp if has(CMAKE) => {
-            let name = find_name(
-                project,
-                CMAKE,
-                &[
-                    r"(?mi)^\s*add_executable\s*\(\s*([\w.+-]+)",
-                    r"(?si)\bproject\s*\(\s*([\w.+-]+).*add_executable",
-                ],
-            )?;
+            let name = cmake_target(project)?;
             project.build = words(&["sh", "-c", CMAKE_BUILD, &name]);
             project.run = vec![format!("build/{name}")];
         }
@@ -80,23 +62,27 @@ pub fn set_commands(
             let package = format!("./{}", beside_main.display());
             project.build = words(&["go", "build", "-buildvcs=false", "-o", "bot", &package]);
         }
-        Syntax::C | Syntax::Cpp => set_compiler_command(project, syntax, sources),
-        Syntax::Go => add_sources(
-            project,
-            syntax,
-            sources
-                .iter()
-                .filter(|it| it.parent() == Some(&beside_main)),
-            &[],
-        ),
-        Syntax::Java | Syntax::Kotlin => add_sources(project, syntax, sources.iter(), &[]),
-        _ => {}
+        _ => set_default_command(project, syntax, sources),
     }
     Ok(())
 }
 
+/// Adds `sources` to the language's default command, if its compiler does not find them by itself.
+pub fn set_default_command(project: &mut Project, syntax: Syntax, sources: &BTreeSet<PathBuf>) {
+    let main = PathBuf::from(&project.main);
+    match syntax {
+        Syntax::C | Syntax::Cpp => set_compiler_command(project, syntax, sources),
+        Syntax::Go => {
+            let package = sources.iter().filter(|it| it.parent() == main.parent());
+            add_sources(project, syntax, package, &[]);
+        }
+        Syntax::Java | Syntax::Kotlin => add_sources(project, syntax, sources.iter(), &[]),
+        _ => {}
+    }
+}
+
 /// Compiles each source that no other file includes, and that is not a program of its own.
-pub fn set_compiler_command(project: &mut Project, syntax: Syntax, files: &BTreeSet<PathBuf>) {
+fn set_compiler_command(project: &mut Project, syntax: Syntax, files: &BTreeSet<PathBuf>) {
     let (folder, main) = (project.folder.clone(), PathBuf::from(&project.main));
     let included: BTreeSet<PathBuf> = files
         .iter()
@@ -143,13 +129,56 @@ fn add_sources<'a>(
     }
 }
 
-/// The name of the program, from the first of `patterns` that the manifest matches.
-fn find_name(project: &Project, manifest: &str, patterns: &[&str]) -> Result<String, BadInput> {
-    let path = project.folder.join(manifest);
-    let text = read_text(&path);
+/// The names of the package and of the binary that the main source belongs to.
+fn cargo_names(project: &Project) -> Result<(String, String), BadInput> {
+    let main = Path::new(&project.main);
+    let names = main.ancestors().skip(1).find_map(|package| {
+        let text = read_text(&project.folder.join(package).join(CARGO));
+        let manifest: toml::Table = text.trim_start_matches('\u{feff}').parse().ok()?;
+        let name = manifest.get("package")?.get("name")?.as_str()?;
+        let source = main.strip_prefix(package).ok()?;
+        let listed = manifest.get("bin").and_then(toml::Value::as_array);
+        let has_source = |binary: &&toml::Value| {
+            let path = binary.get("path").and_then(toml::Value::as_str);
+            path.is_some_and(|it| Path::new(it.trim_start_matches("./")) == source)
+        };
+        let binary = match (
+            listed.into_iter().flatten().find(has_source),
+            source.strip_prefix("src/bin"),
+        ) {
+            (Some(binary), _) => binary.get("name")?.as_str()?,
+            (None, Ok(own)) => own.iter().next()?.to_str()?.trim_end_matches(".rs"),
+            (None, Err(_)) => name,
+        };
+        Some((name.to_owned(), binary.to_owned()))
+    });
+    names.ok_or_else(|| no_program(project, CARGO))
+}
+
+/// The executable that lists the main source, or else the first one.
+fn cmake_target(project: &Project) -> Result<String, BadInput> {
+    let main = Path::new(&project.main);
+    let file_name = regex::escape(&main.file_name().unwrap_or_default().to_string_lossy());
+    let manifests = main
+        .ancestors()
+        .skip(1)
+        .map(|it| project.folder.join(it).join(CMAKE));
+    let text: String = manifests.map(|it| read_text(&it) + "\n").collect();
+    let executable = r"(?mi)^\s*add_executable\s*\(\s*([\w.+-]+)";
+    let patterns = [
+        &format!(r"{executable}\s[^)]*\b{file_name}"),
+        r"(?si)\bproject\s*\(\s*([\w.+-]+).*add_executable\s*\(\s*\$\{\w*PROJECT_NAME",
+        executable,
+    ];
     let find = |pattern: &&str| Some(Regex::new(pattern).ok()?.captures(&text)?[1].to_owned());
-    patterns.iter().find_map(find).ok_or_else(|| {
-        BadInput::new(format!("{} names no program", path.display()))
-            .help("name the folder whose manifest does, or write `build`, `run` and `files` in an experiment file")
-    })
+    patterns
+        .iter()
+        .find_map(find)
+        .ok_or_else(|| no_program(project, CMAKE))
+}
+
+fn no_program(project: &Project, manifest: &str) -> BadInput {
+    let path = project.folder.join(manifest);
+    BadInput::new(format!("{} names no program", path.display()))
+        .help("name the folder whose manifest does, or write `build`, `run` and `files` in an experiment file")
 }

@@ -1,6 +1,6 @@
 //! Finds the files beside a source that it includes or imports.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
@@ -15,12 +15,36 @@ static PYTHON_IMPORT: LazyLock<Regex> =
 static SCRIPT_IMPORT: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"\b(?:from|import|require)\s*\(?\s*['"](\.[^'"]+?)(?:\.js)?['"]"#));
 
+static TYPE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\b(?:class|enum|interface|object|record|struct)\s+(\w+)"));
+
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is valid")
 }
 
 pub fn read_text(path: &Path) -> String {
     String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned()
+}
+
+pub fn words(text: &str) -> HashSet<&str> {
+    text.split(|it: char| !it.is_alphanumeric() && it != '_')
+        .collect()
+}
+
+pub fn declared_types(text: &str) -> impl Iterator<Item = &str> {
+    TYPE.captures_iter(text).map(|it| it.extract::<1>().1[0])
+}
+
+/// Java, C# and Kotlin need no import for the types of their own folder, which have files of their name.
+fn files_of_types(folder: &Path, file: &Path) -> Vec<PathBuf> {
+    let text = read_text(&folder.join(file));
+    let own: HashSet<&str> = declared_types(&text).collect();
+    let used = words(&text)
+        .into_iter()
+        .filter(|it| it.starts_with(char::is_uppercase) && !own.contains(it));
+    let extension = file.extension().unwrap_or_default();
+    used.map(|name| file.with_file_name(name).with_extension(extension))
+        .collect()
 }
 
 /// The files and folders that `main` needs, directly or not. All paths are relative to `folder`.
@@ -57,6 +81,7 @@ pub fn named_in(folder: &Path, file: &Path, syntax: Syntax) -> Vec<PathBuf> {
         Syntax::Python => (&PYTHON_IMPORT, &[".py", "/"]),
         Syntax::JavaScript => (&SCRIPT_IMPORT, &["", ".js", "/index.js"]),
         Syntax::TypeScript => (&SCRIPT_IMPORT, &[".ts", "/index.ts"]),
+        Syntax::Java | Syntax::CSharp | Syntax::Kotlin => return files_of_types(folder, file),
         _ => return Vec::new(),
     };
     let text = read_text(&folder.join(file));

@@ -16,8 +16,9 @@ use crate::config::Bundle;
 use crate::model::SourceText;
 
 /// These folders hold builds, other people's code or tests.
-const SKIPPED_FOLDERS: [&str; 10] = [
+const SKIPPED_FOLDERS: [&str; 13] = [
     "__pycache__",
+    "__tests__",
     "bin",
     "build",
     "dist",
@@ -26,6 +27,8 @@ const SKIPPED_FOLDERS: [&str; 10] = [
     "out",
     "target",
     "test",
+    "tests",
+    "Tests",
     "venv",
 ];
 const MAX_SHOWN_MAINS: usize = 8;
@@ -65,9 +68,7 @@ impl Project {
         if let Some(syntax) = Syntax::of(main) {
             let needed = imports::needed_by(folder, main, syntax);
             project.files = texts(&needed)?;
-            if syntax.is_c_family() {
-                builds::set_compiler_command(&mut project, syntax, &needed);
-            }
+            builds::set_default_command(&mut project, syntax, &needed);
         }
         Ok(project)
     }
@@ -85,12 +86,17 @@ impl Project {
         let syntax =
             SourceText::read(&folder.join(&main), project.main.clone().try_into()?)?.syntax()?;
         let is_source = |path: &&PathBuf| syntax.of_other_file(path).is_some() && **path != main;
-        let sources: BTreeSet<PathBuf> = all.iter().filter(is_source).cloned().collect();
+        let mut sources: BTreeSet<PathBuf> = all.iter().filter(is_source).cloned().collect();
         let manifests = all.iter().filter(|path| builds::is_manifest(syntax, path));
+        // A manifest may name any of the sources.
+        if manifests.clone().next().is_none() {
+            remove_other_programs(folder, &main, &mut sources);
+        }
+        let is_code = |path: &PathBuf| *path == main || sources.contains(path);
         let needed = sources
             .iter()
             .chain(manifests)
-            .map(|path| listed_as(path, &all, syntax));
+            .map(|path| listed_as(path, &all, is_code));
         project.files = texts(&needed.collect())?;
         builds::set_commands(&mut project, syntax, &sources)?;
         Ok(project)
@@ -122,9 +128,26 @@ impl Project {
     }
 }
 
+/// Leaves out older versions of the bot, and the copy that is packed into one file for a contest.
+/// A source with a main function stays if the bot uses it.
+fn remove_other_programs(folder: &Path, main: &Path, sources: &mut BTreeSet<PathBuf>) {
+    let stem = |path: &Path| path.file_stem().unwrap_or_default().display().to_string();
+    let (programs, modules): (Vec<PathBuf>, Vec<PathBuf>) =
+        (sources.iter().cloned()).partition(|path| has_main(&folder.join(path)));
+    let code = modules.iter().map(PathBuf::as_path).chain([main]);
+    let code: String = code.map(|path| read_text(&folder.join(path))).collect();
+    let words = imports::words(&code);
+    for program in programs {
+        let is_copy =
+            imports::declared_types(&read_text(&folder.join(&program))).any(|it| it == stem(main));
+        if is_copy || stem(&program) == stem(main) || !words.contains(&stem(&program)[..]) {
+            sources.remove(&program);
+        }
+    }
+}
+
 /// The outermost folder around `path` that has only code of the bot, so that a file added there counts too.
-fn listed_as(path: &Path, all: &[PathBuf], syntax: Syntax) -> PathBuf {
-    let is_code = |it: &PathBuf| syntax.of_other_file(it).is_some() && !is_skipped(it);
+fn listed_as(path: &Path, all: &[PathBuf], is_code: impl Fn(&PathBuf) -> bool + Copy) -> PathBuf {
     let has_only_code =
         |folder: &&Path| all.iter().filter(|it| it.starts_with(folder)).all(is_code);
     let folders = path
@@ -142,8 +165,10 @@ fn is_skipped(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     name.starts_with('.')
         || name.starts_with("cmake-build")
-        || name.ends_with("_test.go")
-        || SKIPPED_FOLDERS.contains(&&*name)
+        || ["_test.", ".test.", ".spec."]
+            .iter()
+            .any(|it| name.contains(it))
+        || SKIPPED_FOLDERS.contains(&&*name) && !path.ends_with("src/bin")
 }
 
 /// Relative to `folder`. A skipped folder is listed, but not what is in it.
