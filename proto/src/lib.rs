@@ -28,6 +28,8 @@ pub const LEASE_LIFETIME: Duration = Duration::from_secs(8);
 pub const MAX_THREADS: u32 = tunefarm_cli::machine::MAX_THREADS;
 /// The maximum size of a message, in either direction.
 pub const MAX_MESSAGE_BYTES: usize = 8 << 20;
+/// The largest answer of `Work.Lease`, which may have the names and the values of 100,000 parameters.
+pub const MAX_LEASE_BYTES: usize = 64 << 20;
 /// The maximum length of each failure, stderr or error text in a report.
 pub const MAX_TEXT_BYTES: usize = 16 << 10;
 /// The maximum length of the moves of one game.

@@ -20,7 +20,7 @@ use tunefarm_proto::v1::{
     FetchRequest, HeartbeatRequest, LeaseRequest, LeaveRequest, ReportRequest, TrialKey,
     TrialResult, WorkAssignment, WorkLeaseRequest, WorkLeaseResponse, Worker, WorkerDetails,
 };
-use tunefarm_proto::{FARM_PROTOCOL_VERSION, MAX_MESSAGE_BYTES};
+use tunefarm_proto::{FARM_PROTOCOL_VERSION, MAX_LEASE_BYTES, MAX_MESSAGE_BYTES};
 use tunefarm_runner::FileRef;
 
 use crate::activity::Activity;
@@ -72,7 +72,7 @@ impl Client {
             .map_err(|error| BadInput::new(&error).help(error.help()))?;
         Ok(Self {
             url: settings.coordinator.trim().to_owned(),
-            work: WorkClient::new(connection.clone()).max_decoding_message_size(MAX_MESSAGE_BYTES),
+            work: WorkClient::new(connection.clone()).max_decoding_message_size(MAX_LEASE_BYTES),
             grpc: FarmClient::new(connection).max_decoding_message_size(MAX_MESSAGE_BYTES),
             worker: Worker {
                 bots: Default::default(),

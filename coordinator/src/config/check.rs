@@ -5,13 +5,15 @@ use std::ops::RangeInclusive;
 use tunefarm_bot_core::clock::Clock;
 use tunefarm_cli::input::BadInput;
 use tunefarm_runner::{ClockKind, ClockSettings};
+use tunefarm_tuning::constraints::ConstraintError;
 use tunefarm_tuning::optimizers;
+use tunefarm_tuning::space::Space;
 
 use super::bundle::{MAX_FILE_BYTES, MAX_FILES, too_many_files};
 use super::optimizer::find_optimizer;
 use crate::model::{Code, Definition, MAX_PLAYERS};
 
-pub const MAX_PARAMETERS: usize = 10_000;
+pub const MAX_PARAMETERS: usize = 100_000;
 pub const MAX_IN_FLIGHT: u64 = 100_000;
 pub const DEFAULT_MAX_FAILURES: f64 = 0.5;
 pub const DEFAULT_SEED: u64 = 1;
@@ -20,6 +22,8 @@ pub const PLAYERS: RangeInclusive<usize> = 2..=MAX_PLAYERS;
 /// The length of the list `players`.
 const MAX_PLAYER_COUNTS: usize = 100;
 const MAX_OPPONENTS: usize = 32;
+/// The limit on the texts of all constraints, each of which is checked for every vector.
+const MAX_CONSTRAINT_BYTES: usize = 100_000;
 const MAX_RUNGS: usize = 8;
 /// The curvatures that an optimiser may be told of.
 pub const CURVATURES: RangeInclusive<f64> = 1.0..=1e7;
@@ -39,6 +43,20 @@ pub struct KeyError {
 pub fn too_many_parameters() -> BadInput {
     BadInput::new(format!("there are more than {MAX_PARAMETERS} parameters"))
         .help("tune them in groups")
+}
+
+pub(super) fn explain_constraint(cause: ConstraintError, space: &Space) -> BadInput {
+    let help = match &cause {
+        ConstraintError::UnknownParameter(name) => {
+            let known = space.parameters().iter().map(|it| it.name.as_str());
+            return BadInput::unknown("parameter", name, known);
+        }
+        ConstraintError::BrokenByStart { .. } => "change a start value, or the constraint",
+        _ => {
+            "write it like `low <= high`, `2 * a + b < 10` or `width only if search == beam | mcts`"
+        }
+    };
+    BadInput::new(cause).help(help)
 }
 
 pub fn check_turn(ms: f64) -> Result<(), BadInput> {
@@ -111,6 +129,17 @@ impl Definition {
         }
         if self.parameters.parameters().len() > MAX_PARAMETERS {
             return refuse(&["parameters"], too_many_parameters());
+        }
+        if self.constraints.iter().map(String::len).sum::<usize>() > MAX_CONSTRAINT_BYTES {
+            let message = format!("the constraints are longer than {MAX_CONSTRAINT_BYTES} bytes");
+            let error = BadInput::new(message).help("join them in chains, as in `a <= b <= c`");
+            return refuse(&["constraints"], error);
+        }
+        if let Err(cause) = self.parsed_constraints() {
+            return refuse(
+                &["constraints"],
+                explain_constraint(cause, &self.parameters),
+            );
         }
         if self.opponents.all().count() > MAX_OPPONENTS {
             let error = BadInput::new(format!("there are more than {MAX_OPPONENTS} opponents"))

@@ -186,6 +186,7 @@ fn define(
         clock,
         shorter_turns_ms: Vec::new(),
         verify_clock: clock,
+        constraints: Vec::new(),
         known_curvatures: Vec::new(),
         optimizer: default_optimizer(),
         compare: Some(CompareSpec {

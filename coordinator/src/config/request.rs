@@ -146,6 +146,7 @@ impl Request {
             || verify.is_auto
             || verify_turn_ms.is_some()
             || self.overrides.stops_tuning
+            || !self.definition.constraints.is_empty()
             || !self.definition.shorter_turns_ms.is_empty()
             || (self.definition.bots())
                 .any(|bot| matches!(&bot.code, Code::Source(_, it) if !it.others.is_empty()));

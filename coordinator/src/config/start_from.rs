@@ -4,14 +4,14 @@ use std::collections::{HashMap, HashSet};
 
 use tunefarm_cli::input::BadInput;
 use tunefarm_marks::Mark;
-use tunefarm_tuning::space::{Kind, Parameter, Space};
+use tunefarm_tuning::space::{Kind, Parameter, Space, Vector};
 
 use super::check::CURVATURES;
 use super::request::{Request, StoredExperiment};
 use crate::model::{Bot, Code};
 
 impl Request {
-    /// Starts each parameter from its value in `other`, clamped to the parameter's range.
+    /// Starts each parameter from its value in `other`, moved into its range and to where the constraints hold.
     pub fn start_from(&mut self, other: &Bot) -> Result<(), BadInput> {
         let mut parameters = self.definition.parameters.parameters().to_vec();
         let mut shares_a_parameter = false;
@@ -41,6 +41,16 @@ impl Request {
             self.definition
                 .bot
                 .set_all(others.map(|(name, text)| (&name[..], text.clone())));
+        }
+        // The other experiment may not have had this one's constraints.
+        let constraints = self
+            .definition
+            .parsed_constraints()
+            .map_err(BadInput::new)?;
+        let mut starts = Vector(parameters.iter().map(|it| it.start).collect());
+        constraints.enforce_inequalities(&self.definition.parameters, &mut starts, &[]);
+        for (parameter, start) in parameters.iter_mut().zip(starts.0) {
+            parameter.start = start;
         }
         self.definition.parameters = Space::try_from(parameters).map_err(BadInput::new)?;
         Ok(())

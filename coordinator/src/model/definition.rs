@@ -9,6 +9,7 @@ use tunefarm_runner::{
     AllowedPaths, ClockKind, ClockSettings, CodinGameSettings, FileRef, Limits, Program,
     RefereeOptions, RefereeProtocol, SetupOptions, variable_name,
 };
+use tunefarm_tuning::constraints::{ConstraintError, Constraints};
 use tunefarm_tuning::sequential::Test;
 use tunefarm_tuning::space::Space;
 use tunefarm_tuning::trial::TrialFormat;
@@ -16,6 +17,9 @@ use tunefarm_tuning::trial::TrialFormat;
 use super::bot::{Bot, Code};
 use super::format::Stored;
 use super::ladder::Ladder;
+
+/// Release 0.1.0 took this many parameters, and its views show them for every game.
+const MAX_PARAMETERS_STORED_WITH_TRIALS: usize = 2000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -88,6 +92,9 @@ pub struct Definition {
     pub opening_moves: u32,
     pub bot: Bot,
     pub parameters: Space,
+    /// The texts of the [`Constraints`] that every vector keeps.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub constraints: Vec<String>,
     pub opponents: Opponents,
     /// The clock of tuning.
     pub clock: ClockSettings,
@@ -164,6 +171,15 @@ impl Definition {
         (clock.kind == ClockKind::Virtual).then_some(clock)
     }
 
+    pub fn parsed_constraints(&self) -> Result<Constraints, ConstraintError> {
+        Constraints::parse(&self.parameters, &self.constraints)
+    }
+
+    /// Whether there are so many parameters that a trial is stored without its vectors.
+    pub fn is_large(&self) -> bool {
+        self.parameters.parameters().len() > MAX_PARAMETERS_STORED_WITH_TRIALS
+    }
+
     pub fn ladder(&self) -> Ladder {
         let shorter = self.shorter_turns_ms.iter().copied();
         let last = self.clock.turn_ms.filter(|_| shorter.len() > 0);
@@ -218,7 +234,7 @@ impl Definition {
             codingame: _,
         } = &self.options;
         let needs_options = *paths != AllowedPaths::default() || referee.is_unusual();
-        let of_options = if needs_options || self.needs_unique_variables() {
+        let of_options = if needs_options || self.is_large() || self.needs_unique_variables() {
             2
         } else {
             1

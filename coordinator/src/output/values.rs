@@ -8,6 +8,26 @@ use super::table::Table;
 use crate::model::ParameterValues;
 use crate::store::Cell;
 
+/// A table of more parameters than the first number has only as many rows as the second.
+const MAX_ROWS_OF_WHOLE_TABLE: usize = 2000;
+const ROWS_OF_SHORTENED_TABLE: usize = 50;
+
+/// The rows that a table shows. If it is shortened, a note says so.
+pub fn shown_rows(parameters: &[ParameterValues]) -> (Vec<&ParameterValues>, Option<String>) {
+    let mut rows: Vec<&ParameterValues> = parameters.iter().collect();
+    if rows.len() <= MAX_ROWS_OF_WHOLE_TABLE {
+        return (rows, None);
+    }
+    let gain = |row: &ParameterValues| row.gain.unwrap_or_default();
+    rows.sort_by(|a, b| gain(b).total_cmp(&gain(a)));
+    rows.truncate(ROWS_OF_SHORTENED_TABLE);
+    let note = format!(
+        "Of {} parameters, these have gained the most. `best` with a `--format`, and the view best_parameters, have them all.",
+        parameters.len()
+    );
+    (rows, Some(note))
+}
+
 pub fn table(parameters: &[ParameterValues]) -> String {
     let columns = [
         "parameter",
@@ -20,7 +40,8 @@ pub fn table(parameters: &[ParameterValues]) -> String {
         "effect (rough)",
     ];
     let mut table = Table::with_header(columns);
-    for row in parameters {
+    let (rows, note) = shown_rows(parameters);
+    for row in rows {
         let values = [row.start_value, row.tuned_value, row.value];
         let values = values.map(|value| Cell::Number(format_value(row, value)));
         let bounds = [row.min_value, row.max_value].map(|bound| {
@@ -42,7 +63,7 @@ pub fn table(parameters: &[ParameterValues]) -> String {
                 .chain([gain, effect]),
         );
     }
-    table.render()
+    table.render() + &note.map(|note| note + "\n").unwrap_or_default()
 }
 
 /// What the change from the start value has brought. It is empty if the value has not changed.

@@ -54,13 +54,16 @@ pub fn check_parameters(probe: &Probe, is_repeatable: bool) -> Result<Vec<Diagno
 fn changes_a_game(probe: &Probe, index: usize) -> Result<bool> {
     let space = &probe.definition.parameters;
     let parameter = &space.parameters()[index];
+    let constraints = probe.definition.parsed_constraints()?;
     for seed in sample_seeds() {
-        let mut vector = base_vector(space, seed);
-        vector.0[index] = parameter.min;
-        let with_min = probe.play(seed, &vector)?;
-        vector.0[index] = parameter.max;
-        let with_max = probe.play(seed, &vector)?;
-        if !is_same_game(&with_min, &with_max) {
+        let play_with = |value: f64| {
+            let mut vector = base_vector(space, seed);
+            vector.0[index] = value;
+            constraints.activate(space, index, &mut vector);
+            constraints.enforce(space, &mut vector);
+            probe.play(seed, &vector)
+        };
+        if !is_same_game(&play_with(parameter.min)?, &play_with(parameter.max)?) {
             return Ok(true);
         }
     }

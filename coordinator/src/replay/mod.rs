@@ -16,7 +16,7 @@ use tunefarm_cli::input::{BadInput, find_game};
 use tunefarm_runner::{CacheSettings, ClockSettings, Exchange};
 
 use crate::config::Request;
-use crate::model::{Bot, Definition, Referee};
+use crate::model::{Bot, Definition, Referee, TrialId};
 use crate::store::{Database, Game, GameRecord};
 pub use codingame::{Viewer, ViewerFiles, player_name};
 use frames::{Frame, frames_from_moves};
@@ -87,15 +87,17 @@ pub struct StoredGame {
 }
 
 impl StoredGame {
+    /// Unless it `runs_a_bot`, a tuning game of a large space may be left without its vectors.
     pub async fn load(
         catalog: Arc<Catalog>,
         database: &Database,
         cache: impl Fn() -> Result<CacheSettings> + Send + Sync + 'static,
         request: Request,
         game_id: i64,
+        runs_a_bot: bool,
     ) -> Result<Self> {
         let record = database.game_record(&request.name, game_id).await?;
-        let record = record.ok_or_else(|| {
+        let mut record = record.ok_or_else(|| {
             BadInput::new(format!("`{}` has no game {game_id}", request.name))
                 .help("take one that `losses` lists, or a `game_id` from the view game_list")
         })?;
@@ -107,12 +109,23 @@ impl StoredGame {
                 ))
             );
         }
+        let definition = Arc::new(request.definition);
+        let needs_vectors = runs_a_bot || record.moves.is_none();
+        if definition.is_large() && record.game.attempt.is_none() && needs_vectors {
+            let trial = TrialId(record.game.trial as u64);
+            let vectors = database.proposed_vectors(&request.name, definition.clone(), trial);
+            let vectors = vectors.await?.ok_or_else(|| {
+                BadInput::new("this game's values were not stored, and the optimiser that chose them has changed")
+                    .help("take a game of the verification, or a newer experiment")
+            })?;
+            (record.a, record.b) = (vectors.a.0, vectors.b.0);
+        }
         Ok(Self {
             catalog,
             database: database.clone(),
             cache: Box::new(cache),
             experiment: request.name,
-            definition: Arc::new(request.definition.with_turn(record.turn_ms)),
+            definition: Arc::new(definition.with_turn(record.turn_ms)),
             record: Arc::new(record),
         })
     }

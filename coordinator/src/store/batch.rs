@@ -10,6 +10,7 @@ use super::copy::CopyBuffer;
 use super::log::LogRow;
 use super::tables::{Table, attempt_row, detail_row, effect_row, progress_row};
 use crate::model::{Definition, ExperimentId, SeatResult, Trial, TrialKey, WorkerId, format};
+use crate::schedule::recovery::StoredTrial;
 use crate::schedule::voiding::VoidScope;
 use crate::schedule::{
     AcceptedResult, Change, ExperimentFailure, Job, JobStatus, Worker, WorkerPair,
@@ -133,15 +134,7 @@ impl Batch {
                     log_row.events.push(event);
                     log_end = position as i64 + 1;
                 }
-                Change::Trial(trial) => self.part(id).trials.add_row(&[
-                    &id.0,
-                    &(trial.id.0 as i64),
-                    &attempt_column(&trial),
-                    &trial.seed.0,
-                    &trial.comparison.a.0,
-                    &trial.comparison.b.0,
-                    &trial.turn_ms,
-                ])?,
+                Change::Trial(trial) => self.add_trial(id, job.run.definition(), &trial)?,
                 Change::Checkpoint { games, vector } => {
                     let row = json!({ "games": games, "vector": vector });
                     self.upsert(Table::Checkpoints, id, games, row);
@@ -184,6 +177,26 @@ impl Batch {
             self.part(id).log.add_row(&[&id.0, &log_end, &json])?;
         }
         Ok(())
+    }
+
+    fn add_trial(
+        &mut self,
+        id: ExperimentId,
+        definition: &Definition,
+        trial: &Trial,
+    ) -> Result<()> {
+        let [a, b] = [&trial.comparison.a.0, &trial.comparison.b.0];
+        let hash = (definition.is_large()).then(|| StoredTrial::new(trial.seed, a, b).vectors_hash);
+        self.part(id).trials.add_row(&[
+            &id.0,
+            &(trial.id.0 as i64),
+            &attempt_column(trial),
+            &trial.seed.0,
+            &hash.is_none().then_some(a),
+            &hash.is_none().then_some(b),
+            &hash,
+            &trial.turn_ms,
+        ])
     }
 
     /// Adds a trial's result and its games.

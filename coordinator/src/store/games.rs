@@ -90,6 +90,7 @@ pub enum Selection {
 pub struct GameRecord {
     pub game: Game,
     pub moves: Option<String>,
+    /// The vectors are empty in a tuning game of a large space.
     pub a: Vec<f64>,
     pub b: Vec<f64>,
     /// Set if it is not the turn time of the phase's clock.
@@ -195,10 +196,11 @@ impl Database {
 
     pub async fn game_record(&self, experiment: &str, game: i64) -> Result<Option<GameRecord>> {
         let query = sqlx::query_scalar(
-            "SELECT json_build_object('game', l, 'moves', tunefarm_data.unpacked_moves(g.moves), 'a', t.a, 'b', t.b, 'turn_ms', t.turn_ms)
+            "SELECT json_build_object('game', l, 'moves', tunefarm_data.unpacked_moves(g.moves),
+                        'a', coalesce(t.a, '{}'), 'b', coalesce(t.b, '{}'), 'turn_ms', t.turn_ms)
              FROM game_list l
              JOIN tunefarm_data.games g ON g.id = l.game_id
-             JOIN tunefarm_data.trials t ON (t.experiment_id, t.number) = (l.experiment_id, l.trial)
+             JOIN tunefarm_data.trial_vectors t ON (t.experiment_id, t.number) = (l.experiment_id, l.trial)
              WHERE l.experiment = $1 AND l.game_id = $2",
         );
         let query = query.bind(experiment).bind(game);

@@ -13,12 +13,14 @@ use tunefarm_tuning::optimizers::PlayedTrial;
 use tunefarm_tuning::space::Vector;
 use tunefarm_tuning::trial::{Outcome, Results};
 
-use super::SchedulerStore;
 use super::database::fetch_json;
 use super::log::LogRow;
 use super::outage::from_sqlx;
 use super::voiding::void_after_restart;
-use crate::model::{Budget, Control, ExperimentId, TrialId, TrialResult, WorkerId, format};
+use super::{Database, SchedulerStore};
+use crate::model::{
+    Budget, Control, Definition, ExperimentId, TrialId, TrialResult, WorkerId, format,
+};
 use crate::schedule::recovery::{Recovered, Recovery, StoredLog, StoredTrial, Vectors};
 use crate::schedule::{Event, Run, VerificationResult, WorkerPair};
 
@@ -95,6 +97,25 @@ impl SchedulerStore {
     }
 }
 
+impl Database {
+    /// The vectors of a tuning trial that was stored without them. They come from replaying the log from
+    /// its start, which fails if the optimiser has changed since.
+    pub async fn proposed_vectors(
+        &self,
+        experiment: &str,
+        definition: Arc<Definition>,
+        trial: TrialId,
+    ) -> Result<Option<Vectors>> {
+        let mut reader = Reader {
+            id: ExperimentId(self.experiment_id(experiment).await?),
+            connection: &mut *self.pool.acquire().await.map_err(from_sqlx)?,
+        };
+        let recovery = Recovery::new(definition, None)?;
+        let log = reader.log_after(&recovery).await?;
+        Ok(tokio::task::spawn_blocking(move || recovery.vectors_of(trial, &log)).await?)
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 #[error(transparent)]
 enum LoadError {
@@ -119,11 +140,7 @@ impl Reader<'_> {
             query.fetch_one(&mut *self.connection).await?;
         let definition = format::decode(&definition).context("cannot read its definition")?;
         let recovery = Recovery::new(Arc::new(definition), snapshot.as_deref())?;
-        let log = StoredLog {
-            events: self.events_from(recovery.position()).await?,
-            trials: self.trials_from(recovery.next_trial()).await?,
-            checkpoints: self.checkpoints().await?,
-        };
+        let log = self.log_after(&recovery).await?;
         let run = match recovery.replay(&log)? {
             Recovered::Exact(run) => run,
             Recovered::NeedsRestart(restart) => {
@@ -143,6 +160,14 @@ impl Reader<'_> {
             attempt_results: self.attempt_results(&run).await?,
             disagreements: self.disagreements().await?,
             run,
+        })
+    }
+
+    async fn log_after(&mut self, recovery: &Recovery) -> Result<StoredLog, LoadError> {
+        Ok(StoredLog {
+            events: self.events_from(recovery.position()).await?,
+            trials: self.trials_from(recovery.next_trial()).await?,
+            checkpoints: self.checkpoints().await?,
         })
     }
 
@@ -215,14 +240,17 @@ impl Reader<'_> {
         &mut self,
         first: TrialId,
     ) -> sqlx::Result<BTreeMap<TrialId, StoredTrial>> {
-        let query = sqlx::query_as::<_, (i64, i64, Vec<f64>, Vec<f64>)>(
-            "SELECT number, seed, a, b FROM tunefarm_data.trials WHERE experiment_id = $1 AND number >= $2",
+        let query = sqlx::query_as::<_, (i64, i64, Vec<f64>, Vec<f64>, Option<i64>)>(
+            "SELECT number, seed, coalesce(a, '{}'), coalesce(b, '{}'), vectors_hash
+             FROM tunefarm_data.trials WHERE experiment_id = $1 AND number >= $2",
         );
         let query = query.bind(self.id.0).bind(first.0 as i64);
         query
             .fetch(&mut *self.connection)
-            .map_ok(|(number, seed, a, b)| {
-                (TrialId(number as u64), StoredTrial::new(Seed(seed), &a, &b))
+            .map_ok(|(number, seed, a, b, hash)| {
+                let mut trial = StoredTrial::new(Seed(seed), &a, &b);
+                trial.vectors_hash = hash.unwrap_or(trial.vectors_hash);
+                (TrialId(number as u64), trial)
             })
             .try_collect()
             .await
@@ -230,7 +258,7 @@ impl Reader<'_> {
 
     async fn vectors_of(&mut self, trials: &[i64]) -> sqlx::Result<BTreeMap<TrialId, Vectors>> {
         let query = sqlx::query_as(
-            "SELECT number, a, b FROM tunefarm_data.trials WHERE experiment_id = $1 AND number = ANY($2)",
+            "SELECT number, a, b FROM tunefarm_data.trials WHERE experiment_id = $1 AND number = ANY($2) AND a IS NOT NULL",
         );
         let query = query.bind(self.id.0).bind(trials);
         let rows: Vec<(i64, Vec<f64>, Vec<f64>)> = query.fetch_all(&mut *self.connection).await?;
@@ -267,7 +295,7 @@ impl Reader<'_> {
         let query = sqlx::query_as(
             "SELECT a, b, games, outcome FROM tunefarm_data.results r
              JOIN tunefarm_data.trials t ON (t.experiment_id, t.number) = (r.experiment_id, r.trial)
-             WHERE r.experiment_id = $1 AND r.attempt IS NULL AND r.trial <> ALL($2)
+             WHERE r.experiment_id = $1 AND r.attempt IS NULL AND r.trial <> ALL($2) AND a IS NOT NULL
              ORDER BY r.trial DESC LIMIT $3",
         );
         let rows: Vec<(Vec<f64>, Vec<f64>, i32, OutcomeColumn)> = query

@@ -29,6 +29,10 @@ const MIGRATIONS: &[MigrationFile] = &[
         description: "budgets",
         sql: include_str!("../../../migrations/0005_budgets.sql"),
     },
+    MigrationFile {
+        description: "large spaces",
+        sql: include_str!("../../../migrations/0006_large_spaces.sql"),
+    },
 ];
 
 struct MigrationFile {

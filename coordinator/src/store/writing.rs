@@ -18,7 +18,7 @@ use crate::model::ExperimentId;
 use crate::schedule::ExperimentFailure;
 
 const LOG: &str = "log (experiment_id, up_to, events)";
-const TRIALS: &str = "trials (experiment_id, number, attempt, seed, a, b, turn_ms)";
+const TRIALS: &str = "trials (experiment_id, number, attempt, seed, a, b, vectors_hash, turn_ms)";
 const RESULTS: &str = "results (experiment_id, trial, attempt, games, failed_games, outcome, worker_id, cpu_seconds, wall_seconds, score_margin, move_bytes)";
 const GAMES: &str =
     "games (experiment_id, trial, line_up, sides, scores, ranks, failures, stderrs, moves)";

@@ -35,6 +35,7 @@ mod sandbox;
 mod security;
 mod serving;
 mod short_turns;
+mod spaces;
 mod trust;
 mod viewer;
 mod web;

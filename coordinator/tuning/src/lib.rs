@@ -4,6 +4,7 @@
 //! log of results gives the same vector on every machine.
 
 pub mod agreement;
+pub mod constraints;
 pub mod convergence;
 pub mod counts;
 pub mod effects;

@@ -52,7 +52,16 @@ pub async fn run(catalog: Arc<Catalog>, options: &Options, address: &Address) ->
     let (database, request) = report::open_experiment(&catalog, &options.name, address).await?;
     let location = address.location.clone();
     let cache = move || local_cache(&location);
-    let game = StoredGame::load(catalog, &database, cache, request, options.game_id).await?;
+    let runs_a_bot = options.stderr || options.play_again || options.export.is_some();
+    let game = StoredGame::load(
+        catalog,
+        &database,
+        cache,
+        request,
+        options.game_id,
+        runs_a_bot,
+    )
+    .await?;
     let seat = game.seat(options.seat)?;
     let replay = if options.stderr {
         game.rerun(Rerun::Input, seat).await?

@@ -2,6 +2,7 @@
 
 pub mod clock;
 pub mod codingame;
+mod constraints;
 pub mod entry;
 mod list;
 mod parameter;
@@ -31,7 +32,7 @@ use crate::model::{Bot, Budget, Code, Definition, Games, MAX_GAMES, PhaseBudget}
 use entry::{parse_like_flag, parse_text};
 use programs::ProgramReader;
 
-pub const KEYS: [&str; 18] = [
+pub const KEYS: [&str; 19] = [
     "name",
     "preset",
     "game",
@@ -41,6 +42,7 @@ pub const KEYS: [&str; 18] = [
     "bot",
     "parameters",
     "parameters_file",
+    "constraints",
     "opponents",
     "clock",
     "limits",
@@ -101,11 +103,15 @@ pub fn parse(catalog: &Catalog, source: &Source, folder: &Path) -> Result<Reques
         ..SetupOptions::default()
     };
     let game_info = game.map(|game| game.info());
+    let players = read_players(&file, reader.players())?;
+    let opening_moves = read_opening_moves(&file, game_info.as_ref(), has_programs)?;
+    let parameters = space::read(catalog, &bot, bot_entry, &file, folder)?;
     let definition = Definition {
         referee,
-        players: read_players(&file, reader.players())?,
-        opening_moves: read_opening_moves(&file, game_info.as_ref(), has_programs)?,
-        parameters: space::read(catalog, &bot, bot_entry, &file, folder)?,
+        players,
+        opening_moves,
+        constraints: constraints::read(&file, &parameters)?,
+        parameters,
         bot,
         opponents,
         clock,

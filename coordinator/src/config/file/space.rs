@@ -15,6 +15,7 @@ use crate::config::check::{MAX_PARAMETERS, too_many_parameters};
 use crate::config::declared::DeclaredParameters;
 use crate::model::Bot;
 
+const MAX_LIST_MIB: u64 = 16;
 const MAX_NAME_BYTES: usize = 100;
 
 /// If the file names no parameter to tune, all declared parameters that it does not fix are tuned.
@@ -35,7 +36,7 @@ pub fn read(
         .unwrap_or(Table::EMPTY);
     if let Some(entry) = file.get("parameters_file") {
         parse_text(entry, |path| {
-            builder.add_list(&Source::read(&folder.join(path))?)
+            builder.add_list(&Source::read_up_to(&folder.join(path), MAX_LIST_MIB)?)
         })?;
     }
     if let Some(extra) = section.entries().get(MAX_PARAMETERS) {

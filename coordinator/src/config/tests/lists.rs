@@ -149,7 +149,7 @@ fn a_mistake_in_a_list_is_named_with_its_line() {
 }
 
 #[test]
-fn ten_thousand_parameters_go_to_auto_and_more_are_refused() {
+fn a_hundred_thousand_parameters_go_to_auto_and_more_are_refused() {
     let list = |count: usize| {
         with_list(
             (0..count)
@@ -157,10 +157,10 @@ fn ten_thousand_parameters_go_to_auto_and_more_are_refused() {
                 .collect::<String>(),
         )
     };
-    assert_eq!(list(10_000).unwrap().definition.optimizer, "auto");
+    assert_eq!(list(100_000).unwrap().definition.optimizer, "auto");
     assert!(
-        list(10_001)
+        list(100_001)
             .unwrap_err()
-            .contains("more than 10000 parameters")
+            .contains("more than 100000 parameters")
     );
 }

@@ -2,7 +2,8 @@
 
 use tunefarm_tuning::space::{Kind, Scale, Vector};
 
-use super::loading::load;
+use super::loading::{HEAD, load, request};
+use crate::config::Overrides;
 
 #[test]
 fn what_a_parameter_leaves_out_comes_from_the_bot() {
@@ -107,4 +108,49 @@ fn a_choice_that_cannot_be_passed_is_refused_at_its_line() {
             "{error:.300}"
         );
     }
+}
+
+#[test]
+fn a_mistake_in_a_constraint_is_shown_at_its_line() {
+    let with = |constraint: &str| {
+        request(
+            format!("constraints = [\n'width >= 1',\n'{constraint}',\n]\n{HEAD}"),
+            Overrides::default(),
+        )
+    };
+    let constraints = with(" tie_value < MEDAL_OFFSET ")
+        .unwrap()
+        .definition
+        .constraints;
+    assert_eq!(constraints, ["width >= 1", "tie_value < MEDAL_OFFSET"]);
+    for (constraint, message) in [
+        (
+            "width < 100",
+            "the start values break `width < 100`: width is 512",
+        ),
+        ("widht < 1000", "did you mean `width`?"),
+        ("width == 512", "write it like `low <= high`"),
+    ] {
+        let error = with(constraint).unwrap_err();
+        assert!(
+            error.contains(message) && error.contains("tune.toml:3:"),
+            "{error}"
+        );
+    }
+    let long = format!("width{}>= 1", " ".repeat(100_000));
+    assert!(
+        with(&long)
+            .unwrap_err()
+            .contains("longer than 100000 bytes")
+    );
+}
+
+#[test]
+fn the_result_of_another_experiment_is_moved_to_where_the_constraints_hold() {
+    let file = format!("constraints = 'width < 600'\n{HEAD}[parameters]\nwidth = {{}}");
+    let mut request = request(file, Overrides::default()).unwrap();
+    let mut other = request.definition.bot.clone();
+    other.set("width", "2000".to_owned());
+    request.start_from(&other).unwrap();
+    assert_eq!(request.definition.parameters.start().0, [599.0]);
 }

@@ -12,6 +12,7 @@ use crate::schedule::refit::PendingRefit;
 
 /// The number of checkpoints that are stored over a whole tuning budget.
 const CHECKPOINTS: u64 = 200;
+const CHECKPOINTS_OF_LARGE_SPACE: u64 = 20;
 /// The effects are stored each time the games have grown by this factor. They are large, so with more
 /// than [`MANY_PARAMETERS`] they are stored only when the games have doubled.
 const EFFECTS_RATIO: f64 = 1.05;
@@ -66,11 +67,13 @@ impl Run {
     }
 
     fn absorb(&mut self, id: TrialId, outcome: Outcome, score_margin: Option<f64>) -> Option<()> {
-        let checkpoint_spacing = (self
-            .state
-            .expected_tuning_games(&self.definition)
-            .div_ceil(CHECKPOINTS))
-        .max(1);
+        let checkpoints = if self.definition.is_large() {
+            CHECKPOINTS_OF_LARGE_SPACE
+        } else {
+            CHECKPOINTS
+        };
+        let expected_games = self.state.expected_tuning_games(&self.definition);
+        let checkpoint_spacing = expected_games.div_ceil(checkpoints).max(1);
         let games_before = self.state.tuning.absorbed;
         let Absorbed { trial, interim } = self.state.absorb(id, outcome)?;
         if trial.phase == Phase::Tune {

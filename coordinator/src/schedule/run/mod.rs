@@ -30,6 +30,8 @@ const MAX_OPEN_VALUES: u64 = 1_000_000;
 const MIN_EVENTS_BETWEEN_SNAPSHOTS: u64 = 256;
 /// Large snapshots are taken less often, so that they cost about as much as the log does.
 const SNAPSHOT_BYTES_PER_EVENT: u64 = 200;
+/// Replaying an event takes longer with more parameters, so each this many of them add a byte to that.
+const PARAMETERS_PER_SNAPSHOT_BYTE: u64 = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Progress {
@@ -339,8 +341,10 @@ impl Run {
             })
         });
         let bytes = json.as_ref().map_or(0, String::len) as u64;
-        self.next_snapshot = self.state.position
-            + MIN_EVENTS_BETWEEN_SNAPSHOTS.max(bytes / SNAPSHOT_BYTES_PER_EVENT);
+        let parameters = self.definition.parameters.parameters().len() as u64;
+        let bytes_per_event = SNAPSHOT_BYTES_PER_EVENT + parameters / PARAMETERS_PER_SNAPSHOT_BYTE;
+        self.next_snapshot =
+            self.state.position + MIN_EVENTS_BETWEEN_SNAPSHOTS.max(bytes / bytes_per_event);
         if let Ok(json) = json {
             self.changes.push(Change::Snapshot(json));
         }

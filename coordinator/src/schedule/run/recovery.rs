@@ -1,17 +1,19 @@
 //! Rebuilds a run from its snapshot and from the log that follows the snapshot.
 //!
-//! The log does not contain the vectors of a trial. They are stored with the trial, and the
-//! optimiser normally proposes them again while the log is replayed. That gives back the exact state.
+//! The log does not contain the vectors of a trial. The optimiser normally proposes them again while
+//! the log is replayed, and they are compared with those that are stored with the trial. That gives
+//! back the exact state. The trials of a large space have only a hash of their vectors.
 //!
 //! After an upgrade the optimiser may propose other vectors, or be unable to read its snapshot. Then
 //! the log is replayed without it, with the stored vectors, and a new optimiser starts from the
 //! stored trials. In both cases every result stays with the vectors that played it.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::hash::{DefaultHasher, Hasher};
+use std::hash::Hasher;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use siphasher::sip::SipHasher13;
 use tunefarm_bot_core::game::Seed;
 use tunefarm_tuning::optimizers::{self, Comparison, History, Optimizer, PlayedTrial};
 use tunefarm_tuning::space::Vector;
@@ -30,19 +32,20 @@ const MAX_HISTORY_VALUES: usize = 2_000_000;
 /// vectors since a snapshot can take gigabytes.
 #[derive(PartialEq)]
 pub struct StoredTrial {
-    seed: Seed,
-    vectors_hash: u64,
+    pub seed: Seed,
+    /// It is stored, so its function must never change.
+    pub vectors_hash: i64,
 }
 
 impl StoredTrial {
     pub fn new(seed: Seed, a: &[f64], b: &[f64]) -> Self {
-        let mut hasher = DefaultHasher::new();
+        let mut hasher = SipHasher13::new();
         for value in a.iter().chain(b) {
-            hasher.write_u64(value.to_bits());
+            hasher.write(&value.to_le_bytes());
         }
         Self {
             seed,
-            vectors_hash: hasher.finish(),
+            vectors_hash: hasher.finish() as i64,
         }
     }
 }
@@ -93,9 +96,11 @@ impl Recovery {
         let curvatures: Vec<Option<f64>> = (space.parameters().iter())
             .map(|parameter| known.get(&parameter.name).copied())
             .collect();
+        let constraints = definition.parsed_constraints()?;
         Self::with_optimizer(definition, snapshot, move || {
             let mut optimizer = (entry.start)(space.clone(), seed, 0);
             optimizer.expect_curvatures(&curvatures);
+            optimizer.constrain(constraints.clone());
             optimizer
         })
     }
@@ -150,6 +155,28 @@ impl Recovery {
             run: Run::new(self.definition, self.state, optimizer, first_trial),
             recommendation,
         }))
+    }
+
+    /// The vectors of a trial that `log` proposes. `None` if today's optimiser proposes others than
+    /// those that were played. This recovery must have no snapshot.
+    pub fn vectors_of(self, id: TrialId, log: &StoredLog) -> Option<Vectors> {
+        let mut run = Run::new(
+            self.definition,
+            self.state,
+            (self.new_optimizer)(),
+            TrialId(0),
+        );
+        for &event in &log.events {
+            if !run.apply(event) {
+                return None;
+            }
+            let changes = run.take_changes();
+            if event == Event::Proposed(id) {
+                let Comparison { a, b, .. } = run.state.open.remove(&id)?.comparison;
+                return (changes.iter().all(|it| log.contains(it))).then_some(Vectors { a, b });
+            }
+        }
+        None
     }
 
     /// With a large budget checkpoints are far apart, so the snapshot may have a newer recommendation.
@@ -273,13 +300,19 @@ impl Restart {
     }
 
     /// Starts the new optimiser from the absorbed tuning trials, the oldest first. `open` has the
-    /// stored vectors of each of [`Self::open_trials`].
+    /// stored vectors of [`Self::open_trials`]. A large space has none, so its open trials are replaced.
     pub fn finish(
         self,
         mut open: BTreeMap<TrialId, Vectors>,
         trials: Vec<PlayedTrial>,
     ) -> Result<Run> {
         let mut run = self.run;
+        if run.definition.is_large() {
+            let tuning = run.open_trials().filter(|it| it.phase == Phase::Tune);
+            for id in tuning.map(|trial| trial.id).collect::<Vec<_>>() {
+                run.apply(Event::SetAside(id));
+            }
+        }
         for trial in run
             .state
             .open

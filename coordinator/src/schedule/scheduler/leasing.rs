@@ -7,7 +7,8 @@ use crate::model::{ExperimentId, Stage, TrialKey, WorkerId};
 use crate::schedule::job::Job;
 use crate::schedule::worker::{Lease, WorkerState};
 
-/// Limits on one answer to a worker, which keep it well below the largest gRPC message.
+/// An answer to a worker gets no further trial once it has reached one of these. That keeps it below the
+/// largest gRPC message.
 const MAX_TRIALS_PER_ANSWER: usize = 256;
 const MAX_VALUES_PER_ANSWER: usize = 50_000;
 /// The most leased trials of one experiment, unless two for each thread are more. This limits
@@ -56,7 +57,8 @@ impl Scheduler {
         };
         let mut capacity = state.free_capacity(now);
         let mut leased: Vec<TrialKey> = Vec::new();
-        while leased.len() < MAX_TRIALS_PER_ANSWER {
+        let mut values = 0;
+        while leased.len() < MAX_TRIALS_PER_ANSWER && values < MAX_VALUES_PER_ANSWER {
             let with_quota = candidates.iter_mut().filter(|it| it.quota > 0);
             let Some(next) = with_quota.min_by(|a, b| scheduling_order(a.job, b.job)) else {
                 break;
@@ -82,6 +84,7 @@ impl Scheduler {
                 .leases
                 .insert(key, new_lease(job.cpu_seconds_per_trial));
             leased.push(key);
+            values += parameter_count(job);
             capacity -= load;
             next.quota -= 1;
         }
@@ -90,11 +93,13 @@ impl Scheduler {
         } in candidates
         {
             while state.leases.len() < state.threads()
+                && values < MAX_VALUES_PER_ANSWER
                 && let Some(trial) = job.next_copy(Some(worker), now)
             {
                 job.assign(trial, worker, now);
                 let key = TrialKey { experiment, trial };
                 state.leases.insert(key, new_lease(0.0));
+                values += parameter_count(job);
                 leased.push(key);
             }
         }
@@ -147,8 +152,9 @@ fn quota(experiment: ExperimentId, job: &Job, state: &WorkerState, total_threads
         let queued = job.run.played_trials() / PLAYED_TRIALS_PER_QUEUED;
         share = share.min((queued as usize).max(2 * state.threads()));
     }
-    let parameters = job.run.definition().parameters.parameters().len();
-    share
-        .saturating_sub(state.lease_count(experiment))
-        .min(MAX_VALUES_PER_ANSWER / parameters.max(1))
+    share.saturating_sub(state.lease_count(experiment))
+}
+
+fn parameter_count(job: &Job) -> usize {
+    job.run.definition().parameters.parameters().len()
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use serde_json::Value;
+use tunefarm_bot_core::game::Seed;
 use tunefarm_tuning::effects::Effect;
 use tunefarm_tuning::optimizers::{
     self, Comparison, Fitted, History, Optimizer, PlayedTrial, Refit,
@@ -284,4 +285,10 @@ fn a_log_whose_entries_do_not_follow_from_each_other_is_refused() {
             .err();
         assert!(error.unwrap().to_string().contains("entry 1 of its log"));
     }
+}
+
+#[test]
+fn the_stored_hash_of_two_vectors_never_changes() {
+    let stored = StoredTrial::new(Seed(1), &[1.5, -0.0], &[2.0, 0.0]);
+    assert_eq!(stored.vectors_hash, 0);
 }

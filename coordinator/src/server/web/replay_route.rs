@@ -83,7 +83,16 @@ async fn load_replay(
         return Ok((Some(key), replay));
     }
     let cache = move || Ok(state.cache.clone());
-    let game = StoredGame::load(state.catalog, &state.database, cache, request, query.game).await?;
+    let runs_a_bot = query.run.is_some() && may_run;
+    let game = StoredGame::load(
+        state.catalog,
+        &state.database,
+        cache,
+        request,
+        query.game,
+        runs_a_bot,
+    )
+    .await?;
     let seat = game.seat(query.seat)?;
     let replay = match query.run {
         Some(how) => {

@@ -22,7 +22,7 @@ pub use optimizer::{Comparison, Fitted, Optimizer, Refit, refit_now};
 pub const OPTIMIZERS: &[Entry] = &[
     Entry {
         name: "auto",
-        most_parameters: 10_000,
+        most_parameters: 100_000,
         start: start_auto,
     },
     Entry {

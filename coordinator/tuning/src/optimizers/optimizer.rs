@@ -5,6 +5,7 @@ use std::any::Any;
 use serde::{Deserialize, Serialize};
 
 use super::history::{History, PlayedTrial};
+use crate::constraints::Constraints;
 use crate::effects::{Contribution, Effect};
 use crate::space::Vector;
 use crate::trial::{Measurement, Outcome};
@@ -59,6 +60,9 @@ pub trait Optimizer: Send {
     }
     /// Takes the [`Self::curvatures`] of an earlier run as a prior. Call this before any proposal.
     fn expect_curvatures(&mut self, _curvatures: &[Option<f64>]) {}
+    /// Makes every proposal and recommendation keep `constraints`. Call this before any proposal.
+    /// Every entry of [`super::OPTIMIZERS`] does so. The default is for older implementations, and ignores them.
+    fn constrain(&mut self, _constraints: Constraints) {}
     /// Sets the total number of games of the run, including those already played.
     fn set_budget(&mut self, games: u64);
 

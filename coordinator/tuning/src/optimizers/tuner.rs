@@ -10,6 +10,7 @@ use super::bandit::Bandit;
 use super::history::{History, PlayedTrial};
 use super::numeric::{NumericOptimizer, Task};
 use super::optimizer::{Comparison, Fitted, Optimizer, Refit};
+use crate::constraints::Constraints;
 use crate::effects::{Contribution, Effect, Noise, Profile};
 use crate::space::{Parameter, Space, Vector};
 use crate::trial::{Measurement, Outcome};
@@ -36,6 +37,7 @@ struct Tuner<M> {
     numbers: Vec<usize>,
     /// The indices of the bools and choices that are not fixed.
     categorical: Vec<usize>,
+    constraints: Constraints,
     task: Task,
     state: State<M>,
 }
@@ -67,6 +69,7 @@ pub fn start<M: NumericOptimizer>(space: Space, seed: u64, budget: u64) -> Box<d
         space,
         numbers,
         categorical,
+        constraints: Constraints::default(),
         task,
         state,
     })
@@ -87,16 +90,28 @@ impl<M> Tuner<M> {
         Vector(self.numbers.iter().map(|&index| all[index]).collect())
     }
 
-    fn numbers_of_trial(&self, trial: &PlayedTrial) -> PlayedTrial {
-        PlayedTrial {
-            a: self.numbers_of(&trial.a),
-            b: self.numbers_of(&trial.b),
-            outcome: trial.outcome,
+    /// A trial says nothing about a parameter that does not matter on one of its sides. So it counts as
+    /// equal on both, or it would get the credit for the choice that it depends on.
+    fn comparable(&self, a: &Vector, b: &Vector) -> [Vector; 2] {
+        let mut sides = [a.clone(), b.clone()];
+        for (side, (own, other)) in sides.iter_mut().zip([(a, b), (b, a)]) {
+            for index in self.constraints.inactive(own) {
+                side.0[index] = other.0[index];
+            }
         }
+        sides
     }
 
-    /// Adds a result to the noise estimate, the effect profiles and the choices.
-    fn record(&mut self, a: &Vector, b: &Vector, measurement: Measurement) {
+    fn record_foreign(&mut self, trial: &PlayedTrial) -> PlayedTrial {
+        let outcome = trial.outcome;
+        let [a, b] = self.record(&trial.a, &trial.b, outcome.into());
+        PlayedTrial { a, b, outcome }
+    }
+
+    /// Adds a result to the noise estimate, the effect profiles and the choices. Returns the two
+    /// vectors for the method.
+    fn record(&mut self, a: &Vector, b: &Vector, measurement: Measurement) -> [Vector; 2] {
+        let [a, b] = &self.comparable(a, b);
         let sample = self.state.noise.record(measurement.outcome);
         let log_time = measurement.log_time();
         for (&index, profile) in self.numbers.iter().zip(&mut self.state.profiles) {
@@ -110,6 +125,7 @@ impl<M> Tuner<M> {
         for (&index, bandit) in self.categorical.iter().zip(&mut self.state.bandits) {
             bandit.add([a, b].map(|side| side.0[index] as usize), sample);
         }
+        [a, b].map(|side| self.numbers_of(side))
     }
 
     fn parameter(&self, index: usize) -> &Parameter {
@@ -139,6 +155,9 @@ impl<M: NumericOptimizer> Optimizer for Tuner<M> {
                 .draw_pair(&self.state.noise, &mut rng)
                 .map(|value| value as f64);
         }
+        for vector in [&mut a, &mut b] {
+            self.constraints.enforce(&self.space, vector);
+        }
         Some(Comparison { a, b, ..numbers })
     }
 
@@ -150,10 +169,10 @@ impl<M: NumericOptimizer> Optimizer for Tuner<M> {
         if measurement.outcome.games == 0 {
             return;
         }
-        self.record(&comparison.a, &comparison.b, measurement);
+        let [a, b] = self.record(&comparison.a, &comparison.b, measurement);
         let numbers = Comparison {
-            a: self.numbers_of(&comparison.a),
-            b: self.numbers_of(&comparison.b),
+            a,
+            b,
             ..*comparison
         };
         if let Some(method) = &mut self.state.method {
@@ -169,6 +188,7 @@ impl<M: NumericOptimizer> Optimizer for Tuner<M> {
         for (&index, bandit) in self.categorical.iter().zip(&self.state.bandits) {
             vector.0[index] = bandit.best(&self.state.noise) as f64;
         }
+        self.constraints.enforce(&self.space, &mut vector);
         vector
     }
 
@@ -221,6 +241,10 @@ impl<M: NumericOptimizer> Optimizer for Tuner<M> {
         }
     }
 
+    fn constrain(&mut self, constraints: Constraints) {
+        self.constraints = constraints;
+    }
+
     fn set_budget(&mut self, games: u64) {
         self.state.budget = games;
         self.task.budget = games;
@@ -265,8 +289,7 @@ impl<M: NumericOptimizer> Optimizer for Tuner<M> {
             .iter()
             .filter(|trial| trial.outcome.games > 0)
         {
-            self.record(&trial.a, &trial.b, trial.outcome.into());
-            trials.push(self.numbers_of_trial(trial));
+            trials.push(self.record_foreign(trial));
         }
         let numbers = History {
             recommendation: self.numbers_of(&history.recommendation),
@@ -282,8 +305,7 @@ impl<M: NumericOptimizer> Optimizer for Tuner<M> {
         if trial.outcome.games == 0 {
             return;
         }
-        self.record(&trial.a, &trial.b, trial.outcome.into());
-        let numbers = self.numbers_of_trial(trial);
+        let numbers = self.record_foreign(trial);
         if let Some(method) = &mut self.state.method {
             method.absorb_foreign(&self.task, &numbers);
         }

@@ -2,6 +2,7 @@
 
 mod auto;
 mod cma;
+mod constraints;
 mod effects;
 mod kinds;
 mod restart;

@@ -10,8 +10,6 @@ use encoding_rs::{UTF_8, WINDOWS_1252};
 use super::bad_input::BadInput;
 use super::span::Span;
 
-const MAX_BYTES: u64 = 1 << 20;
-
 /// A file's name and text. In the text, every line ends in `\n` and no-break spaces are spaces.
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -31,14 +29,20 @@ impl Source {
 
     /// Reads a file of up to 1 MiB in UTF-8, UTF-16 with a byte order mark, or Windows-1252.
     pub fn read(path: &Path) -> Result<Self, BadInput> {
+        Self::read_up_to(path, 1)
+    }
+
+    /// Like [`Self::read`], with another limit.
+    pub fn read_up_to(path: &Path, max_mib: u64) -> Result<Self, BadInput> {
+        let max_bytes = max_mib << 20;
         let name = path.display().to_string();
         let mut bytes = Vec::new();
         File::open(path)
-            .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+            .and_then(|file| file.take(max_bytes + 1).read_to_end(&mut bytes))
             .map_err(|error| BadInput::new(format!("cannot read {name}: {error}")))?;
-        if bytes.len() as u64 > MAX_BYTES {
+        if bytes.len() as u64 > max_bytes {
             return Err(BadInput::new(format!(
-                "{name} is larger than the limit of 1 MiB"
+                "{name} is larger than the limit of {max_mib} MiB"
             )));
         }
         // Nothing in a file marks it as Windows-1252, and encoding detectors misread short files.

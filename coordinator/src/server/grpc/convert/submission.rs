@@ -21,7 +21,7 @@ convert_struct! { Request, v1::Submission, [
     name, definition, budget, file_settings, overrides
 ], local [bundle] }
 convert_struct! { Definition, v1::Definition, [
-    referee, players, opening_moves, bot, parameters, opponents, clock, shorter_turns_ms,
+    referee, players, opening_moves, bot, parameters, constraints, opponents, clock, shorter_turns_ms,
     verify_clock, limits, max_failures, optimizer, known_curvatures, compare as comparison, seed, in_flight, options
 ] }
 convert_struct! { Bot, v1::BotDefinition, [name, code, values, turn_ms] }

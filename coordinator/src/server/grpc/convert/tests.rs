@@ -55,6 +55,7 @@ fn random_request(seed: u64) -> Request {
         "max_failures": rng.random::<f64>(),
         "optimizer": "cma",
         "shorter_turns_ms": [1.0, 4.0],
+        "constraints": ["x < 3"],
         "known_curvatures": [["x", 300.0]],
         "rivalry": { "rival": bot("rival", json!({ "built_in": { "version": 3 } })), "test": test },
         "seed": rng.random::<u64>(),

@@ -6,7 +6,7 @@ use tunefarm_tuning::space::Kind;
 
 use crate::model::{ParameterValues, Summary};
 use crate::output::formats::{Format, describe_values, render};
-use crate::output::values::{describe_effect, describe_gain, format_value};
+use crate::output::values::{describe_effect, describe_gain, format_value, shown_rows};
 use crate::server::web::layout::list;
 use crate::server::web::text::count;
 
@@ -21,22 +21,33 @@ const HEADINGS: [&str; 7] = [
 ];
 
 pub fn section(summary: &Summary) -> Markup {
+    let (rows, note) = shown_rows(&summary.parameters);
     html! {
         section {
             @if !summary.parameters.is_empty() {
                 h2 { "Values" }
                 .card #values {
-                    p.copy-buttons {
-                        "Copy as "
-                        @for &format in Format::value_variants() {
-                            button type="button" data-copy=(render(summary, format)) { (format!("{format:?}").to_lowercase()) }
-                        }
+                    @if let Some(note) = note {
+                        p.faint { (note) }
+                    } @else {
+                        (copy_buttons(summary))
                     }
-                    p.faint { "Copy gives the column " strong { "Use" } ", with all digits. " (explain_use(summary)) }
-                    (list(HEADINGS, summary.parameters.iter().map(cells)))
+                    (list(HEADINGS, rows.into_iter().map(cells)))
                 }
             }
         }
+    }
+}
+
+fn copy_buttons(summary: &Summary) -> Markup {
+    html! {
+        p.copy-buttons {
+            "Copy as "
+            @for &format in Format::value_variants() {
+                button type="button" data-copy=(render(summary, format)) { (format!("{format:?}").to_lowercase()) }
+            }
+        }
+        p.faint { "Copy gives the column " strong { "Use" } ", with all digits. " (explain_use(summary)) }
     }
 }
 
