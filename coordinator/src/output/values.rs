@@ -63,7 +63,7 @@ pub fn table(parameters: &[ParameterValues]) -> String {
                 .chain([gain, effect]),
         );
     }
-    table.render() + &note.map(|note| note + "\n").unwrap_or_default()
+    table.render() + &note.map(|note| format!("\n{note}")).unwrap_or_default()
 }
 
 /// What the change from the start value has brought. It is empty if the value has not changed.

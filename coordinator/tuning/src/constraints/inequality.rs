@@ -4,8 +4,8 @@ use crate::math::square;
 use crate::space::{Kind, Space, Vector};
 
 /// Floats end this far inside the boundary, relative to the size of the terms. So the inequality
-/// still holds in a bot that reads them with single precision.
-const CLEARANCE: f64 = 1e-6;
+/// still holds when they are written with six digits.
+const CLEARANCE: f64 = 1e-5;
 /// A sum within this share of its terms from zero is zero: 0.1 + 0.2 is not above 0.3.
 const ROUNDING: f64 = 4.0 * f64::EPSILON;
 

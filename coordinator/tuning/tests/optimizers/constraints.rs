@@ -111,7 +111,7 @@ fn two_values_that_have_crossed_meet_in_the_middle() {
     let constraints = parse(&space, &["low <= high", "W[0] <= W[1]"]).unwrap();
     constraints.enforce(&space, &mut vector);
     assert!(
-        vector.0[..2].iter().all(|it| (it - 0.6).abs() < 1e-5),
+        vector.0[..2].iter().all(|it| (it - 0.6).abs() < 1e-4),
         "{vector:?}"
     );
     assert_eq!(vector.0[2..4], [5.0, 5.0]);
