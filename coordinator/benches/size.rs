@@ -20,15 +20,16 @@ use memory::peak_megabytes;
 const FILE: &str = r#"
 parameters_file = "list.txt"
 [referee]
-protocol = "cgarena"
-command = "sh referee.sh {PLAYERS}"
+protocol = "brutaltester"
+command = "sh referee.sh"
+pass_seed = false
 [bot]
 run = "sh bot.sh"
 [verify]
 games = 60
 "#;
 /// The bot with the larger sum of values wins.
-const REFEREE: &str = "for bot; do printf '%s ' $($bot </dev/null); done";
+const REFEREE: &str = "$2 </dev/null; $4 </dev/null";
 const BOT: &str = r#"awk -v RS=, -F: '{ sum += $2 } END { printf "%.0f\n", 100 * sum }' tune.json"#;
 const SIZES: &str = "
     SELECT round(sum(bytes) / 1e6, 1) || ' MB in the store, of which the trials have '

@@ -6,17 +6,18 @@ use crate::farm::{Farm, run, start};
 
 /// The bot names its aim and its turn time. The aim that is nearer to twice the time plus 10 wins.
 const REFEREE: &str = r#"
-for bot; do
+for bot in "$2" "$4"; do
     set -- $($bot </dev/null)
     miss=$(($1 - 2 * $2 - 10))
-    printf '%s ' $((100 - ${miss#-}))
+    echo $((100 - ${miss#-}))
 done
 "#;
 const BOT: &str = "echo $TUNE_AIM ${TUNE_TURN_MS%.*}";
 const FILE: &str = r#"
 [referee]
-protocol = "cgarena"
-command = "sh referee.sh {PLAYERS}"
+protocol = "brutaltester"
+command = "sh referee.sh"
+pass_seed = false
 [bot]
 run = "sh bot.sh"
 [parameters]

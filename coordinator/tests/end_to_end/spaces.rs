@@ -7,8 +7,9 @@ use crate::farm::{Farm, run, start};
 const CONSTRAINED: &str = r#"
 constraints = ["low < high", "bonus only if style == wild"]
 [referee]
-protocol = "cgarena"
-command = "sh referee.sh {PLAYERS}"
+protocol = "brutaltester"
+command = "sh referee.sh"
+pass_seed = false
 [bot]
 run = "sh bot.sh"
 [parameters]
@@ -35,10 +36,7 @@ fn no_game_and_no_result_breaks_a_constraint() {
     let (_database, _) = farm.start_database();
     let log = farm.folder.path().join("broken.txt");
     farm.write("broken.txt", "");
-    farm.write(
-        "referee.sh",
-        r#"for bot; do printf '%s ' $($bot </dev/null); done"#,
-    );
+    farm.write("referee.sh", "$2 </dev/null; $4 </dev/null");
     farm.write(
         "bot.sh",
         CONSTRAINED_BOT.replace("LOG", log.to_str().unwrap()),

@@ -290,5 +290,5 @@ fn a_log_whose_entries_do_not_follow_from_each_other_is_refused() {
 #[test]
 fn the_stored_hash_of_two_vectors_never_changes() {
     let stored = StoredTrial::new(Seed(1), &[1.5, -0.0], &[2.0, 0.0]);
-    assert_eq!(stored.vectors_hash, 0);
+    assert_eq!(stored.vectors_hash, 391_791_656_444_409_678);
 }

@@ -2,7 +2,7 @@
 //! some values of a choice.
 //!
 //! An optimiser proposes vectors as if there were no rules. [`Constraints::enforce`] then moves each
-//! one to a vector nearby that keeps them, and the optimiser learns from the vector that was played.
+//! one to a vector nearby that keeps them. So the optimiser tunes the bot together with that step.
 
 mod inequality;
 mod parse;
@@ -44,6 +44,10 @@ impl Constraints {
         let mut parser = Parser::new(space);
         texts.iter().try_for_each(|text| parser.add(text))?;
         Ok(parser.finish())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.inequalities.is_empty() && self.conditions.is_empty()
     }
 
     /// The indices of the parameters that do not matter in `vector`.

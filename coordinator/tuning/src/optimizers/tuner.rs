@@ -4,6 +4,8 @@
 //! tuned by its own [`Bandit`]. Both sides of a trial draw their choices from the same
 //! distribution, so for the method the choices only add a little noise.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::bandit::Bandit;
@@ -29,6 +31,17 @@ struct State<M> {
     /// The number of trials proposed.
     proposed: u64,
     budget: u64,
+    /// By their tickets. It is empty without constraints.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    open: BTreeMap<u64, OpenProposal>,
+}
+
+/// What the method has proposed, before the constraints changed it.
+#[derive(Serialize, Deserialize)]
+struct OpenProposal {
+    sides: [Vector; 2],
+    /// A method may propose one comparison several times.
+    trials: u32,
 }
 
 struct Tuner<M> {
@@ -63,6 +76,7 @@ pub fn start<M: NumericOptimizer>(space: Space, seed: u64, budget: u64) -> Box<d
             .collect(),
         noise: Noise::default(),
         proposed: 0,
+        open: BTreeMap::new(),
         budget,
     };
     Box::new(Tuner {
@@ -102,14 +116,25 @@ impl<M> Tuner<M> {
         sides
     }
 
+    /// The method learns as if its own proposal had been played. If it saw only vectors on a boundary, it
+    /// would keep trying to cross that, and would not move along it.
+    fn take_proposal(&mut self, ticket: u64) -> Option<[Vector; 2]> {
+        let open = self.state.open.get_mut(&ticket)?;
+        open.trials -= 1;
+        if open.trials > 0 {
+            return Some(open.sides.clone());
+        }
+        self.state.open.remove(&ticket).map(|open| open.sides)
+    }
+
     fn record_foreign(&mut self, trial: &PlayedTrial) -> PlayedTrial {
         let outcome = trial.outcome;
         let [a, b] = self.record(&trial.a, &trial.b, outcome.into());
         PlayedTrial { a, b, outcome }
     }
 
-    /// Adds a result to the noise estimate, the effect profiles and the choices. Returns the two
-    /// vectors for the method.
+    /// Adds a result to the noise estimate, the effect profiles and the choices. Returns the
+    /// numbers of the two sides.
     fn record(&mut self, a: &Vector, b: &Vector, measurement: Measurement) -> [Vector; 2] {
         let [a, b] = &self.comparable(a, b);
         let sample = self.state.noise.record(measurement.outcome);
@@ -146,6 +171,11 @@ impl<M: NumericOptimizer> Optimizer for Tuner<M> {
                 seed_group: None,
             },
         };
+        if !self.constraints.is_empty() {
+            let sides = [numbers.a.clone(), numbers.b.clone()];
+            let open = self.state.open.entry(numbers.ticket);
+            open.or_insert(OpenProposal { sides, trials: 0 }).trials += 1;
+        }
         let mut a = self.full_vector(numbers.a);
         let mut b = self.full_vector(numbers.b);
         // A method numbers its draws up from 0, so these are numbered down from `u64::MAX`.
@@ -169,7 +199,8 @@ impl<M: NumericOptimizer> Optimizer for Tuner<M> {
         if measurement.outcome.games == 0 {
             return;
         }
-        let [a, b] = self.record(&comparison.a, &comparison.b, measurement);
+        let played = self.record(&comparison.a, &comparison.b, measurement);
+        let [a, b] = self.take_proposal(comparison.ticket).unwrap_or(played);
         let numbers = Comparison {
             a,
             b,

@@ -27,24 +27,24 @@ fn split(line: &str) -> csv::Result<Vec<String>> {
     // A spreadsheet may have saved the list with semicolons or tabs.
     let mut delimiters = [b';', b',', b'\t'].into_iter();
     let delimiter = delimiters.find(|byte| line.as_bytes().contains(byte));
-    let read = |quoting: bool| -> csv::Result<Vec<String>> {
+    let delimiter = delimiter.unwrap_or(b',');
+    let line = line.trim_end_matches(is_padding);
+    // The reader keeps the quotes of a field that has a space before it.
+    let unquote = |field: &str| field.trim().trim_matches('"').trim().to_owned();
+    // Making a reader takes far longer than splitting a line, and most lines need none.
+    if line.contains('"') {
         let mut record = csv::StringRecord::new();
         csv::ReaderBuilder::new()
             .has_headers(false)
-            .delimiter(delimiter.unwrap_or(b','))
-            .quoting(quoting)
-            .from_reader(line.trim_end_matches(is_padding).as_bytes())
+            .delimiter(delimiter)
+            .from_reader(line.as_bytes())
             .read_record(&mut record)?;
-        // The reader keeps the quotes of a field that has a space before it.
-        let unquote = |field: &str| field.trim().trim_matches('"').trim().to_owned();
-        Ok(record.iter().map(unquote).collect())
-    };
-    let fields = read(true)?;
-    if fields.len() < FISHTEST_FIELDS {
         // A line that was pasted into one cell of a spreadsheet is saved inside one pair of quotes.
-        return read(false);
+        if record.len() >= FISHTEST_FIELDS {
+            return Ok(record.iter().map(unquote).collect());
+        }
     }
-    Ok(fields)
+    Ok(line.split(char::from(delimiter)).map(unquote).collect())
 }
 
 fn parse_fields(mut fields: Vec<String>) -> Result<Parameter, String> {
