@@ -4,12 +4,15 @@
 //! tuned by its own [`Bandit`]. Both sides of a trial draw their choices from the same
 //! distribution, so for the method the choices only add a little noise.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::bandit::Bandit;
 use super::history::{History, PlayedTrial};
 use super::numeric::{NumericOptimizer, Task};
 use super::optimizer::{Comparison, Fitted, Optimizer, Refit};
+use crate::constraints::Constraints;
 use crate::effects::{Contribution, Effect, Noise, Profile};
 use crate::space::{Parameter, Space, Vector};
 use crate::trial::{Measurement, Outcome};
@@ -28,6 +31,17 @@ struct State<M> {
     /// The number of trials proposed.
     proposed: u64,
     budget: u64,
+    /// By their tickets. It is empty without constraints.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    open: BTreeMap<u64, OpenProposal>,
+}
+
+/// What the method has proposed, before the constraints changed it.
+#[derive(Serialize, Deserialize)]
+struct OpenProposal {
+    sides: [Vector; 2],
+    /// A method may propose one comparison several times.
+    trials: u32,
 }
 
 struct Tuner<M> {
@@ -36,6 +50,7 @@ struct Tuner<M> {
     numbers: Vec<usize>,
     /// The indices of the bools and choices that are not fixed.
     categorical: Vec<usize>,
+    constraints: Constraints,
     task: Task,
     state: State<M>,
 }
@@ -61,12 +76,14 @@ pub fn start<M: NumericOptimizer>(space: Space, seed: u64, budget: u64) -> Box<d
             .collect(),
         noise: Noise::default(),
         proposed: 0,
+        open: BTreeMap::new(),
         budget,
     };
     Box::new(Tuner {
         space,
         numbers,
         categorical,
+        constraints: Constraints::default(),
         task,
         state,
     })
@@ -87,16 +104,39 @@ impl<M> Tuner<M> {
         Vector(self.numbers.iter().map(|&index| all[index]).collect())
     }
 
-    fn numbers_of_trial(&self, trial: &PlayedTrial) -> PlayedTrial {
-        PlayedTrial {
-            a: self.numbers_of(&trial.a),
-            b: self.numbers_of(&trial.b),
-            outcome: trial.outcome,
+    /// A trial says nothing about a parameter that does not matter on one of its sides. So it counts as
+    /// equal on both, or it would get the credit for the choice that it depends on.
+    fn comparable(&self, a: &Vector, b: &Vector) -> [Vector; 2] {
+        let mut sides = [a.clone(), b.clone()];
+        for (side, (own, other)) in sides.iter_mut().zip([(a, b), (b, a)]) {
+            for index in self.constraints.inactive(own) {
+                side.0[index] = other.0[index];
+            }
         }
+        sides
     }
 
-    /// Adds a result to the noise estimate, the effect profiles and the choices.
-    fn record(&mut self, a: &Vector, b: &Vector, measurement: Measurement) {
+    /// The method learns as if its own proposal had been played. If it saw only vectors on a boundary, it
+    /// would keep trying to cross that, and would not move along it.
+    fn take_proposal(&mut self, ticket: u64) -> Option<[Vector; 2]> {
+        let open = self.state.open.get_mut(&ticket)?;
+        open.trials -= 1;
+        if open.trials > 0 {
+            return Some(open.sides.clone());
+        }
+        self.state.open.remove(&ticket).map(|open| open.sides)
+    }
+
+    fn record_foreign(&mut self, trial: &PlayedTrial) -> PlayedTrial {
+        let outcome = trial.outcome;
+        let [a, b] = self.record(&trial.a, &trial.b, outcome.into());
+        PlayedTrial { a, b, outcome }
+    }
+
+    /// Adds a result to the noise estimate, the effect profiles and the choices. Returns the
+    /// numbers of the two sides.
+    fn record(&mut self, a: &Vector, b: &Vector, measurement: Measurement) -> [Vector; 2] {
+        let [a, b] = &self.comparable(a, b);
         let sample = self.state.noise.record(measurement.outcome);
         let log_time = measurement.log_time();
         for (&index, profile) in self.numbers.iter().zip(&mut self.state.profiles) {
@@ -110,6 +150,7 @@ impl<M> Tuner<M> {
         for (&index, bandit) in self.categorical.iter().zip(&mut self.state.bandits) {
             bandit.add([a, b].map(|side| side.0[index] as usize), sample);
         }
+        [a, b].map(|side| self.numbers_of(side))
     }
 
     fn parameter(&self, index: usize) -> &Parameter {
@@ -130,6 +171,11 @@ impl<M: NumericOptimizer> Optimizer for Tuner<M> {
                 seed_group: None,
             },
         };
+        if !self.constraints.is_empty() {
+            let sides = [numbers.a.clone(), numbers.b.clone()];
+            let open = self.state.open.entry(numbers.ticket);
+            open.or_insert(OpenProposal { sides, trials: 0 }).trials += 1;
+        }
         let mut a = self.full_vector(numbers.a);
         let mut b = self.full_vector(numbers.b);
         // A method numbers its draws up from 0, so these are numbered down from `u64::MAX`.
@@ -138,6 +184,9 @@ impl<M: NumericOptimizer> Optimizer for Tuner<M> {
             [a.0[index], b.0[index]] = bandit
                 .draw_pair(&self.state.noise, &mut rng)
                 .map(|value| value as f64);
+        }
+        for vector in [&mut a, &mut b] {
+            self.constraints.enforce(&self.space, vector);
         }
         Some(Comparison { a, b, ..numbers })
     }
@@ -150,10 +199,11 @@ impl<M: NumericOptimizer> Optimizer for Tuner<M> {
         if measurement.outcome.games == 0 {
             return;
         }
-        self.record(&comparison.a, &comparison.b, measurement);
+        let played = self.record(&comparison.a, &comparison.b, measurement);
+        let [a, b] = self.take_proposal(comparison.ticket).unwrap_or(played);
         let numbers = Comparison {
-            a: self.numbers_of(&comparison.a),
-            b: self.numbers_of(&comparison.b),
+            a,
+            b,
             ..*comparison
         };
         if let Some(method) = &mut self.state.method {
@@ -169,6 +219,7 @@ impl<M: NumericOptimizer> Optimizer for Tuner<M> {
         for (&index, bandit) in self.categorical.iter().zip(&self.state.bandits) {
             vector.0[index] = bandit.best(&self.state.noise) as f64;
         }
+        self.constraints.enforce(&self.space, &mut vector);
         vector
     }
 
@@ -221,6 +272,10 @@ impl<M: NumericOptimizer> Optimizer for Tuner<M> {
         }
     }
 
+    fn constrain(&mut self, constraints: Constraints) {
+        self.constraints = constraints;
+    }
+
     fn set_budget(&mut self, games: u64) {
         self.state.budget = games;
         self.task.budget = games;
@@ -265,8 +320,7 @@ impl<M: NumericOptimizer> Optimizer for Tuner<M> {
             .iter()
             .filter(|trial| trial.outcome.games > 0)
         {
-            self.record(&trial.a, &trial.b, trial.outcome.into());
-            trials.push(self.numbers_of_trial(trial));
+            trials.push(self.record_foreign(trial));
         }
         let numbers = History {
             recommendation: self.numbers_of(&history.recommendation),
@@ -282,8 +336,7 @@ impl<M: NumericOptimizer> Optimizer for Tuner<M> {
         if trial.outcome.games == 0 {
             return;
         }
-        self.record(&trial.a, &trial.b, trial.outcome.into());
-        let numbers = self.numbers_of_trial(trial);
+        let numbers = self.record_foreign(trial);
         if let Some(method) = &mut self.state.method {
             method.absorb_foreign(&self.task, &numbers);
         }
