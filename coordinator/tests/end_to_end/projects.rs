@@ -85,10 +85,13 @@ fn a_cargo_project_is_built_by_cargo() {
         "[package]\nname = \"my-bot\"\nedition = \"2021\"\n[workspace]\n",
     );
     farm.write(
-        "crab/src/main.rs",
+        "crab/src/bin/bot/main.rs",
         "mod eval;\nfn main() { println!(\"{}\", eval::AIM); }",
     );
-    farm.write("crab/src/eval.rs", "pub const AIM: u8 = 20; // tune");
+    farm.write(
+        "crab/src/bin/bot/eval.rs",
+        "pub const AIM: u8 = 20; // tune",
+    );
     farm.write("crab/target/debug/build/old.rs", "fn main() {} // tune 1-2");
     assert!(
         init(&farm, "crab", "init crab/Cargo.toml")
@@ -120,6 +123,31 @@ fn a_folder_with_several_programs_needs_its_main_source_named() {
     farm.write("two/two.toml", file);
     let checked = farm.run("check two/two.toml").ok();
     assert!(checked.contains("2 of 2 parameters were seen"), "{checked}");
+}
+
+#[test]
+fn packed_copies_older_versions_and_tests_are_no_part_of_a_bot() {
+    let farm = Farm::new();
+    let main =
+        "class Player { public static void main(String[] a) { System.out.println(Game.AIM); } }\n";
+    let game = "class Game {\nstatic final int AIM = 20; // tune\n}\n";
+    farm.write("java/Player.java", main);
+    farm.write("java/Game.java", game);
+    farm.write("java/Packed.java", format!("{main}{game}"));
+    farm.write("java/old/Bronze.java", main.replace("Player", "Bronze"));
+    farm.write(
+        "java/tests/GameTest.java",
+        "class GameTest { int a = 1; // tune\n}",
+    );
+    for (path, file) in [("java", "java.toml"), ("java/Player.java", "Player.toml")] {
+        let written = farm.run(&format!("init {path} --game tron")).ok();
+        assert!(written.contains("which tunes AIM."), "{written}");
+        let file = farm.read(&format!("java/{file}"));
+        assert!(
+            file.contains(r#"files = ["Game.java"]"#) && file.contains("' Game.java\""),
+            "{file}"
+        );
+    }
 }
 
 #[test]
@@ -182,9 +210,48 @@ fn the_result_of_a_list_is_written_as_lists_and_as_code_that_compiles() {
     }
 }
 
-/// These need `cmake`.
+/// These need `cmake`, and a `python3` with pandas and Optuna.
 mod toolchains {
-    use super::{Farm, init};
+    use super::{Farm, init, run};
+    use crate::farm::coordinator_binary;
+
+    #[test]
+    #[ignore = "needs pandas and Optuna"]
+    fn the_manuals_python_examples_run() {
+        let farm = Farm::new();
+        let (_database, url) = farm.start_database();
+        let tune = "--experiment olymbits-weights --games 30 --verify-games 6";
+        run(&mut farm.listening(tune)).ok();
+        let _server = farm.serve("--local-workers 1");
+        let checks = [
+            "assert len(best) == 10 and games.trial.nunique() > 1 and len(games) == 90\n\
+             assert games.step_bonus.nunique() > 1 and games.score.max() > 0",
+            "assert len({trial.value for trial in study.trials}) > 1\n\
+             assert all(0 <= trial.value <= 1 for trial in study.trials)",
+        ];
+        let examples: Vec<&str> = include_str!("../../../docs/python.md")
+            .split("```python\n")
+            .skip(1)
+            .collect();
+        assert_eq!(examples.len(), checks.len());
+        let folder = coordinator_binary().parent().unwrap().display();
+        for (example, check) in examples.iter().zip(checks) {
+            let code = example
+                .split("```")
+                .next()
+                .unwrap()
+                .replace("n_trials=30", "n_trials=4");
+            let mut python = farm.command("python3");
+            python.env(
+                "PATH",
+                format!("{folder}:{}", std::env::var("PATH").unwrap()),
+            );
+            run(python
+                .env("DATABASE_URL", &url)
+                .args(["-c", &(code + check)]))
+            .ok();
+        }
+    }
 
     #[test]
     #[ignore = "needs CMake"]

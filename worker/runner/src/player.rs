@@ -54,6 +54,9 @@ pub fn variable_name(parameter: &str) -> String {
 /// Like [`variable_name`], but each letter outside ASCII keeps its number, as in `TUNE_CAFU00E9`.
 /// So names in other scripts do not share a variable.
 pub fn unique_variable_name(parameter: &str) -> String {
+    if parameter.is_ascii() {
+        return variable_name(parameter);
+    }
     let letters = parameter.chars().map(|letter| match letter.is_ascii() {
         true => letter.to_string(),
         false => format!("U{:04X}", u32::from(letter)),

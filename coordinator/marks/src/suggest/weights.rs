@@ -10,7 +10,6 @@ use crate::kind::Kind;
 use crate::naming::{is_operation, neighbour, operand};
 use crate::number_type::NumberType;
 use crate::site::Site;
-use crate::syntax::Syntax;
 use crate::tree::{Class, NodeId, TokenId, Tree};
 
 /// A number outside these sizes stands for infinity or for a tolerance.
@@ -135,7 +134,6 @@ impl<'a> Finder<'a> {
             is_float && site.literal.value.fract() != 0.0 || self.in_scores.contains(name);
         let is_setting = words.is_search_setting() && site.literal.value > 1.0;
         self.is_free_constant(file, binding)
-            && !needs_constant(file, binding)
             && (words.is_weight()
                 || is_setting
                 || is_guess && !words.is_rule() && site.literal.value.abs() != 1.0)
@@ -175,11 +173,6 @@ fn is_in_test(file: &File, token: TokenId) -> bool {
     names
         .chain(file.function_name(token))
         .any(|it| tree.text(it).to_ascii_lowercase().starts_with("test"))
-}
-
-/// C# needs a constant as a default argument.
-fn needs_constant(file: &File, binding: &Binding) -> bool {
-    file.tree.nodes[binding.node].kind == "parameter" && file.syntax == Syntax::CSharp
 }
 
 /// A field such as `wall_penalty: 2.5`.
@@ -259,7 +252,9 @@ fn counts_points(file: &File, site: &Site, function: &Words) -> bool {
         .binding(site)
         .is_some_and(|it| it.is_update && is_entry(it.name));
     // `(level - 1) * 2` gives the points of a level that is counted from 1.
-    let is_level = (1..=4).map(|back| tree.text(site.tokens.start.wrapping_sub(back))).eq(["*", ")", "1", "-"]);
+    let is_level = (1..=4)
+        .map(|back| tree.text(site.tokens.start.wrapping_sub(back)))
+        .eq(["*", ")", "1", "-"]);
     is_level || is_added && !function.is_score() || neighbour(tree, site).is_some_and(is_entry)
 }
 

@@ -1,10 +1,11 @@
 //! C, and the array of values that C++ also uses.
 
 use super::constants::function_scope;
-use super::{Target, is_wide};
+use super::{MANY_MARKS, Target, is_wide};
 use crate::binding::Binding;
 use crate::kind::Kind;
 use crate::naming::variable_name;
+use crate::reader::is_global_constant;
 use crate::tree::{self, Class, NodeId};
 
 /// It includes no header. One that came before the source's `#pragma GCC optimize` would not be
@@ -13,6 +14,11 @@ use crate::tree::{self, Class, NodeId};
 const PRELUDE: &str = r#"#ifndef TUNEFARM_SYMBOL
 #define TUNEFARM_QUOTE(text) #text
 #define TUNEFARM_SYMBOL(prefix, name) __asm__(TUNEFARM_QUOTE(prefix) name)
+#if __GNUC__ >= 8
+#define TUNEFARM_OPAQUE __attribute__((noipa, unused))
+#else
+#define TUNEFARM_OPAQUE __attribute__((noinline, unused))
+#endif
 extern char** tunefarm_environment TUNEFARM_SYMBOL(__USER_LABEL_PREFIX__, "environ");
 double tunefarm_parse(const char*) TUNEFARM_SYMBOL(__USER_LABEL_PREFIX__, "atof");
 char* tunefarm_variable(const char*) TUNEFARM_SYMBOL(__USER_LABEL_PREFIX__, "getenv");
@@ -55,10 +61,20 @@ pub fn edit(target: &mut Target) {
 
 /// Replaces the literals, and puts the array and `pragmas` before the file's first line.
 pub fn read_values(target: &mut Target, pragmas: &str) {
-    let (id, syntax) = (target.id, target.file.syntax);
+    let (id, file, syntax) = (target.id, target.file, target.file.syntax);
+    let has_many = target.marks.len() > MANY_MARKS;
     // The expression has brackets, so `#if NAME` is a compile error and is not silently evaluated as 0.
     target.replace_literals(|mark, index| {
-        let value = format!("tunefarm_values{id}[{index}]");
+        let site = &file.sites[mark.site];
+        let is_cell = site.cell.as_ref().is_some_and(|it| !it.path.is_empty());
+        let is_macro = (file.binding(site))
+            .is_some_and(|it| file.tree.nodes[it.node].kind.starts_with("preproc"));
+        // The optimiser does not try to combine calls that it cannot see into.
+        let value = if has_many && !is_macro && (is_cell || is_global_constant(file, mark.site)) {
+            format!("tunefarm_get{id}({index})")
+        } else {
+            format!("tunefarm_values{id}[{index}]")
+        };
         match mark.literal_kind() {
             Kind::Bool => format!("({value} != 0)"),
             Kind::Int if is_wide(mark) => format!("((long long){value})"),
@@ -80,6 +96,7 @@ pub fn read_values(target: &mut Target, pragmas: &str) {
             "{PRELUDE}{pragmas}#ifndef TUNEFARM_VALUES{id}\n#define TUNEFARM_VALUES{id}\n\
              static const char* const tunefarm_names{id}[] = {{{names}}};\n\
              static double tunefarm_values{id}[] = {{{values}}};\n\
+             TUNEFARM_OPAQUE static double tunefarm_get{id}(int index) {{ return tunefarm_values{id}[index]; }}\n\
              __attribute__((constructor({FIRST_PRIORITY}))) static void tunefarm_start{id}(void) \
              {{ tunefarm_read(tunefarm_names{id}, tunefarm_values{id}, {count}); }}\n\
              #endif\n#line 1\n"

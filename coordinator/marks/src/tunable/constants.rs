@@ -124,7 +124,9 @@ fn is_compile_time(file: &File, node: NodeId) -> bool {
         (Syntax::Cpp, "condition_clause") => {
             file.tree.previous(file.tree.nodes[node].tokens.start) == "constexpr"
         }
-        (Syntax::Rust, "const_item" | "static_item") | (Syntax::Go, "const_spec") => true,
+        (Syntax::Rust, "const_item" | "static_item")
+        | (Syntax::Go, "const_spec")
+        | (Syntax::CSharp, "parameter") => true,
         (Syntax::Rust, "function_item")
         | (Syntax::CSharp, "field_declaration" | "local_declaration_statement")
         | (Syntax::Kotlin, "property_declaration") => has("const"),

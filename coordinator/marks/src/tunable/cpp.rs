@@ -1,6 +1,6 @@
 //! C++, where a constant only has to lose its `constexpr`.
 
-use super::constants::has_keyword;
+use super::constants::{function_scope, has_keyword};
 use super::{Target, c};
 use crate::tree::NodeId;
 
@@ -25,10 +25,18 @@ fn relax(target: &mut Target, node: NodeId) {
     let kind = file.tree.nodes[node].kind;
     let has = |keyword| has_keyword(file, node, keyword);
     let is_function = kind == "function_definition";
+    // A function's table is then filled once, and not in each call.
+    let is_local_table = kind == "declaration"
+        && !has("static")
+        && function_scope(file, node).is_some()
+        && file.tree.previous(file.tree.nodes[node].tokens.end - 1) == "}";
     for token in target.head(node) {
         match file.tree.text(token) {
             "constexpr" | "consteval" if is_function && !has("inline") => {
                 target.replace_token(token, "inline")
+            }
+            "constexpr" if is_local_table && !has("const") => {
+                target.replace_token(token, "static const")
             }
             "constexpr" if !is_function && !has("const") => target.replace_token(token, "const"),
             "constexpr" | "consteval" | "constinit" => target.replace_token(token, ""),

@@ -1,7 +1,9 @@
 //! C#, where a `const` becomes `static readonly`.
 
+use super::constants::has_keyword;
 use super::{Target, is_wide};
 use crate::kind::Kind;
+use crate::tree::NodeId;
 
 const KEYWORD_TYPES: [&str; 9] = [
     "byte", "sbyte", "short", "ushort", "uint", "long", "ulong", "float", "decimal",
@@ -27,6 +29,9 @@ pub fn edit(target: &mut Target) {
         format!("(({type_name}){value})")
     });
     for (node, _) in target.constants() {
+        if file.tree.nodes[node].kind == "parameter" {
+            set_default_in_body(target, node);
+        }
         let is_field = file.tree.nodes[node].kind == "field_declaration";
         for token in target
             .head(node)
@@ -53,4 +58,51 @@ pub fn edit(target: &mut Target) {
 }}"#,
         target.start_values()
     ));
+}
+
+/// A default argument must be a constant. So it becomes the type's highest value, which the method replaces.
+/// Where other code could see that value first, the argument stays as it is, and the compiler refuses it.
+fn set_default_in_body(target: &mut Target, parameter: NodeId) -> Option<()> {
+    let (file, tree) = (target.file, &target.file.tree);
+    let binding = *target.run_time.bindings_of(target.id, parameter).first()?;
+    let method = tree.ancestors(parameter).nth(2)?;
+    let body = tree.child(method, "body")?;
+    let is_shared = ["virtual", "override"]
+        .iter()
+        .any(|it| has_keyword(file, method, it))
+        || tree.previous(tree.nodes[body].tokens.start) != ")"
+        || (tree.nodes[method].children.iter())
+            .any(|&it| tree.nodes[it].kind == "constructor_initializer");
+    if is_shared {
+        return None;
+    }
+    let name = tree.text(binding.name);
+    let highest = format!(
+        "{}.MaxValue",
+        tree.node_text(tree.child(parameter, "type")?)
+    );
+    let tokens = tree.nodes[binding.value].tokens.clone();
+    let value = target.take_as_line(tokens.clone());
+    target.remove(tokens.clone());
+    target.edits.insert(tree.span(tokens).end, &highest);
+    let first = tree.nodes[body].tokens.start;
+    let statement = format!(" if ({name} == {highest}) {name} = {value};");
+    if tree.text(first) == "{" {
+        target.edits.insert(tree.tokens[first].span.end, statement);
+        return Some(());
+    }
+    // `=> value;` becomes a block. Another parameter may have begun that already.
+    let arrow = tree.tokens[first].span.clone();
+    let earlier = target.take_as_line(first..first + 1);
+    let rest = earlier.strip_prefix('{').unwrap_or_else(|| {
+        target.edits.insert(tree.node_span(method).end, " }");
+        let result = tree.child(method, "returns").or(tree.child(method, "type"));
+        if result.is_some_and(|it| tree.node_text(it) != "void") {
+            " return "
+        } else {
+            " "
+        }
+    });
+    target.edits.replace(arrow, format!("{{{statement}{rest}"));
+    Some(())
 }

@@ -16,6 +16,7 @@ mod javascript;
 mod kotlin;
 mod python;
 mod rust;
+mod rust_tables;
 
 use std::ops::Range;
 
@@ -29,6 +30,9 @@ use constants::RunTime;
 
 /// A string of Java or Kotlin holds at most 65,535 bytes.
 const VALUES_PER_STRING: usize = 100;
+
+/// An optimiser's time grows faster than the length of an initialiser, so more marks than this get special code.
+const MANY_MARKS: usize = 200;
 
 /// One file, while it is being edited.
 struct Target<'a> {

@@ -3,6 +3,7 @@
 
 use super::Target;
 use super::constants::is_associated;
+use super::rust_tables;
 use crate::binding::Binding;
 use crate::tree::{NodeId, TokenId, Tree};
 
@@ -17,6 +18,12 @@ const MODULE: &str = r#"#[allow(warnings)] mod tunefarm_values {
     impl Value for bool { #[inline] fn from_number(number: f64) -> Self { number != 0.0 } }
     static mut VALUES: [f64; COUNT] = [0.0; COUNT];
     #[inline] pub fn get<T: Value>(index: usize, _literal: T) -> T { T::from_number(unsafe { VALUES[index] }) }
+    #[inline(never)] pub fn fill<T, Cell: Value>(mut table: T, places: &[(usize, usize)]) -> T {
+        let count = ::std::mem::size_of::<T>() / ::std::mem::size_of::<Cell>();
+        let cells = unsafe { ::std::slice::from_raw_parts_mut(&mut table as *mut T as *mut Cell, count) };
+        for &(cell, index) in places { cells[cell] = Cell::from_number(unsafe { VALUES[index] }) }
+        table
+    }
     pub extern "C" fn tunefarm_set() {
         let mut given: ::std::collections::HashMap<_, _> = ::std::env::vars_os().collect();
         if let Some(path) = ::std::env::var_os("TUNEFARM_VALUES") {
@@ -42,6 +49,7 @@ pub fn edit(target: &mut Target) {
         let literal = mark.literal_text(file.syntax, mark.value);
         format!("{module}::get({index}, {literal})")
     });
+    rust_tables::fill_large_arrays(target);
     let module = MODULE
         .replace("COUNT", &target.marks.len().to_string())
         .replace("CALL_SET", &call_set_before_main(FIRST_PRIORITY))
@@ -67,7 +75,7 @@ pub fn edit(target: &mut Target) {
 }
 
 /// The path from `token` to the module at the end of its file.
-fn module_path(tree: &Tree, token: TokenId) -> String {
+pub fn module_path(tree: &Tree, token: TokenId) -> String {
     let modules = tree
         .around(token)
         .filter(|&node| tree.nodes[node].kind == "mod_item");

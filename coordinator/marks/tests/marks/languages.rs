@@ -131,6 +131,38 @@ fn python_modules_keep_their_own_values() {
     );
 }
 
+#[test]
+fn a_large_table_gets_each_of_its_values() {
+    let rows = |open: &str, close: &str| {
+        let row = |row| format!("{open}{row}, -{row}, 7{close},\n");
+        (0..150).map(row).collect::<String>()
+            + open
+            + "1, 2, 3"
+            + close
+            + " // tune keep | +-5 | keep\n"
+    };
+    let sum = "sum = (sum * 31 + cell + 200) % 1000003";
+    let cpp = format!(
+        "#include <cstdio>\nconstexpr short T[151][3] = {{ // tune +-5\n{}}};\n\
+         int main() {{ int sum = 0; for (auto& row : T) for (int cell : row) {sum}; printf(\"%d\", sum); }}",
+        rows("{", "}")
+    );
+    let rust = format!(
+        "const T: &[[i16; 3]] = &[ // tune +-5\n{}];\n\
+         fn main() {{ let mut sum = 0; for cell in T.concat().into_iter().map(i32::from) {{ {sum} }} print!(\"{{sum}}\") }}",
+        rows("[", "]")
+    );
+    let marks = parse(&[("bot.rs", &rust)]).marks;
+    let mut cells: Vec<f64> = marks.iter().map(other_value).collect();
+    cells.insert(450, 1.0);
+    cells.push(3.0);
+    let expected = cells
+        .iter()
+        .fold(0.0, |sum, cell| (sum * 31.0 + cell + 200.0) % 1_000_003.0);
+    check(&[("bot.cpp", &cpp)], &expected.to_string());
+    check(&[("bot.rs", &rust)], &expected.to_string());
+}
+
 /// These need `dotnet`, `go`, `kotlinc`, `node` and `tsc`.
 mod toolchains {
     use super::{check, source};
@@ -138,7 +170,10 @@ mod toolchains {
     #[test]
     #[ignore = "needs .NET"]
     fn csharp_is_tuned_and_applied() {
-        check(&[source("bot.cs")], "0.25 0.375 True -7 0.75 1 0.125");
+        check(
+            &[source("bot.cs")],
+            "0.25 0.375 True -7 0.75 1 0.125 0 9 -0.625",
+        );
     }
 
     #[test]

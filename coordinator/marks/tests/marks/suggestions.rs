@@ -52,7 +52,7 @@ double evaluate(int turn) {
     double score = 0;
     for (int i = 0; i < 4; i++) score += RING_WEIGHTS[i / 2][i % 2] * DECAY;
     if (walls > 2) score += WALL_PENALTY + 12 * grid[0][3];  // tune keep | 3..30
-    if (turn < 30) score -= 0.4 * gaps;  // tune 15..45 | 0.1..1
+    if (turn < 30) score -= 0.4 * gaps;  // tune 22..38 | 0.1..1
     if (turn >= 100) return INF;
     return score + BEAM_WIDTH + PI + EPS + (gold * 3 + silver);
 }",
@@ -81,5 +81,54 @@ fn the_fields_of_a_struct_are_marked_and_tests_are_not() {
 mod tests {
     fn check() { let score = 2.5 * walls; }
 }",
+    );
+}
+
+#[test]
+fn a_bot_with_few_weights_gets_marks_on_its_thresholds() {
+    check(
+        Syntax::JavaScript,
+        "function isOver(day) { return day >= 24; }
+function choose(day, trees, tree) {
+    for (let i = 0; i < trees.length && trees.length < 37; i++) visit(i);
+    if (tree.size < 3 || dayMod6 > 4) return 'GROW';
+    if (day >= 20) return 'COMPLETE';  // tune 15..25
+    return trees.length > 4 ? 'WAIT' : 'SEED';  // tune 2..6
+}",
+    );
+}
+
+#[test]
+fn weights_that_are_assigned_or_returned_are_marked_and_the_games_points_are_not() {
+    check(
+        Syntax::Java,
+        "class Bot {
+    void finish(int seat) { scores[seat] += 3; }
+    void prefer() { weights[2] = -4; }  // tune -10..-1
+    void drift() { total += 2.8; }  // tune 0.7..7
+    double evaluate(Cell cell) {
+        if (won) return 1000;
+        if (safe) return 30;  // tune 7..75
+        double score = scores[1] * 3 + (cell.level - 1) * 2 + day / 23.0;
+        return score + (cell.shaded ? 0 : 5);  // tune keep | 1..12
+    }
+}",
+    );
+    check(
+        Syntax::Rust,
+        "fn plan() {
+    let weights = if early {
+        vec![0, 20]  // tune keep | 5..50
+    } else { vec![] };
+}",
+    );
+}
+
+#[test]
+fn no_divisor_in_a_table_can_become_0() {
+    check(
+        Syntax::Python,
+        "values = [8, 4, 3 / 2]  # tune 2..20 | 1..10 | 1..8 | 1..5
+def rate(): return values[0]",
     );
 }

@@ -25,6 +25,8 @@ pub struct Experiment {
     pub options: SetupOptions,
     pub limits: Limits,
     pub clock: ClockSettings,
+    /// How many more parameters the bot has. `weight[7]` is 7.5.
+    pub weights: usize,
 }
 
 impl Experiment {
@@ -49,6 +51,7 @@ impl Experiment {
                 // It is so large that a busy machine cannot make a bot late.
                 margin_ms: 60_000.0,
             },
+            weights: 0,
             cache,
             cache_folder,
         }
@@ -62,6 +65,8 @@ impl Experiment {
     }
 
     pub fn try_play(&self, starter: Starter) -> anyhow::Result<Vec<SeatOutcome>> {
+        let names = (0..self.weights).map(|index| format!("weight[{index}]"));
+        let texts = (0..self.weights).map(|index| format!("{index}.5"));
         let setup = Setup {
             experiment: "test".to_owned(),
             referee: match starter {
@@ -77,14 +82,17 @@ impl Experiment {
             },
             bots: vec![BotSetup {
                 code: BotCode::Program(self.bot.clone()),
-                parameters: vec!["seat".to_owned()],
+                parameters: ["seat".to_owned()].into_iter().chain(names).collect(),
                 clock: self.clock,
             }],
             opening_moves: 0,
             limits: self.limits,
         };
         let contestant = |seat: u8| Contestant {
-            texts: vec![seat.to_string()],
+            texts: [seat.to_string()]
+                .into_iter()
+                .chain(texts.clone())
+                .collect(),
             ..Contestant::default()
         };
         let trial = TrialSpec {

@@ -8,3 +8,4 @@ mod languages;
 mod limits;
 mod machine;
 mod paths;
+mod values;

@@ -13,10 +13,14 @@ namespace Contest {
             {3, -4},
         };
         static decimal Price { get; } = 1.5m;  // tune 0..4
+        static int Deepen(int depth = 3, float scale = Twice) => depth + (int)scale;  // tune 0..9
+        static double Rate(double bias = -0.5) {  // tune -1..1
+            return bias;
+        }
         static void Main() {
             const byte small = 3;  // tune 0..9
             double score = 2.5 * Weights.Size-1 + Weights.W[1];  // tune 0..5 | -5..5
-            Console.Write($"{Twice} {Weights.Share} {Fast} {Grid[1, 1]} {(double)Price} {small} {score}");
+            Console.Write($"{Twice} {Weights.Share} {Fast} {Grid[1, 1]} {(double)Price} {small} {score} {Deepen()} {Deepen(depth: 9)} {Rate()}");
         }
     }
 }
