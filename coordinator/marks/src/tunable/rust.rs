@@ -56,6 +56,7 @@ pub fn edit(target: &mut Target) {
         .replace("START_VALUES", &target.start_values());
     target.append(&module);
     call_associated_constants(target);
+    allow_lints(target);
     for (node, rank) in target.constants() {
         match target.run_time.bindings_of(target.id, node) {
             [binding] => compute_at_run_time(target, node, binding, rank),
@@ -70,6 +71,21 @@ pub fn edit(target: &mut Target) {
                     .take(1)
                     .for_each(|token| target.replace_token(token, ""));
             }
+        }
+    }
+}
+
+/// The added code is unsafe, which `#![forbid(unsafe_code)]` would refuse.
+fn allow_lints(target: &mut Target) {
+    let tree = &target.file.tree;
+    for node in tree
+        .nodes
+        .iter()
+        .filter(|it| it.kind == "inner_attribute_item")
+    {
+        let level = node.tokens.start + "#![".len();
+        if matches!(tree.text(level), "forbid" | "deny") {
+            target.replace_token(level, "allow");
         }
     }
 }

@@ -113,8 +113,7 @@ fn a_cpp_constant_in_a_header_reaches_the_constants_of_other_files() {
 
 #[test]
 fn a_rust_constant_in_a_module_reaches_the_constants_of_other_files() {
-    let main =
-        "mod weights;\nconst TWICE: f64 = 2.0 * weights::W[0];\nfn main() { print!(\"{TWICE}\") }";
+    let main = "#![forbid(unsafe_code)]\nmod weights;\nconst TWICE: f64 = 2.0 * weights::W[0];\nfn main() { print!(\"{TWICE}\") }";
     let weights = "pub const W: [f64; 2] = [1.0, 2.0]; // tune 0..16";
     check(&[("main.rs", main), ("weights.rs", weights)], "6");
 }

@@ -95,6 +95,7 @@ fn each_format_is_known_by_its_content_however_it_was_saved() {
             list.to_owned(),
             format!("\u{feff}{}", list.replace('\n', "\r\n")),
             format!("\n\n{}\n", list.replace('\n', "\n\n")),
+            format!("```text\n{list}\n```\n"),
             format!("Tune 12, from 3 May 2024\nname, start, min, max\n\n{list}"),
         ] {
             assert_eq!(summary(&saved), expected, "{saved}");

@@ -53,7 +53,8 @@ fn parse_lines(
     parse_line: fn(&str) -> Result<(Parameter, bool), String>,
     help: &str,
 ) -> Result<Vec<ListedParameter>, BadInput> {
-    let is_blank = |line: &str| line.chars().all(is_padding) || line.trim().starts_with('#');
+    let is_blank =
+        |line: &str| line.chars().all(is_padding) || line.trim().starts_with('#') || is_fence(line);
     let lines = (1..)
         .zip(source.text().lines())
         .filter(|(_, line)| !is_blank(line));
@@ -73,6 +74,11 @@ fn parse_lines(
             })
         });
     parameters.collect()
+}
+
+/// A list that is copied from a chat or a forum may have Markdown's fences around it.
+fn is_fence(line: &str) -> bool {
+    line.trim_start().starts_with("```")
 }
 
 /// A spreadsheet writes separators for empty rows and columns.

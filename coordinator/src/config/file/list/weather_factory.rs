@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use tunefarm_cli::input::{BadInput, Source};
 use tunefarm_tuning::space::Parameter;
 
-use super::{ListedParameter, guess_kind};
+use super::{ListedParameter, guess_kind, is_fence};
 
 const HELP: &str =
     r#"write it like `{"Aim": {"value": 1, "min_value": 0, "max_value": 5, "step": 1}}`"#;
@@ -52,7 +52,10 @@ pub fn parse(source: &Source) -> Result<Vec<ListedParameter>, BadInput> {
         .lines()
         .take_while(|line| !starts_object(line))
         .count();
-    let lines: Vec<&str> = source.text().lines().skip(title_lines).collect();
+    let lines = source.text().lines().skip(title_lines);
+    let lines: Vec<&str> = lines
+        .map(|line| if is_fence(line) { "" } else { line })
+        .collect();
     let json = "\n".repeat(title_lines) + &lines.join("\n");
     let error = |subject: &str, cause: serde_json::Error, line_number| {
         let text = cause.to_string();
