@@ -279,7 +279,7 @@ async fn a_bot_s_stderr_is_beside_the_board_in_the_terminal_and_on_the_page() {
     );
     assert!(confirmed.contains("it has the same moves"));
     let invalid = get(&format!("{page}&run=fast"), "Host: localhost\r\n");
-    assert!(invalid.contains("This address is not valid"));
+    assert!(invalid.contains("it must be input or seed"));
 }
 
 #[test]

@@ -64,7 +64,7 @@ fn every_optimiser_tunes_every_kind_and_says_what_mattered() {
             "SELECT count(DISTINCT seed) FROM game_results WHERE phase = 'tune' AND experiment = '{name}'"
         ))
     };
-    assert!(seeds("auto") == 50 && seeds("cma") <= 20);
+    assert_eq!([seeds("auto"), seeds("cma")], [50, 50]);
 }
 
 #[test]
