@@ -32,8 +32,11 @@ pub fn fill_large_arrays(target: &mut Target) {
                 .edits
                 .take(file.sites[target.marks[index].site].literal.span.clone());
         }
-        target.replace_token(tokens.start, &format!("{module}::fill::<_, {cell_type}>(["));
-        target.replace_token(tokens.end - 1, &format!("], &[{places}])"));
+        target.replace_token(
+            tokens.start,
+            &format!("{module}::fill::<_, {cell_type}>(const {{ ["),
+        );
+        target.replace_token(tokens.end - 1, &format!("] }}, &[{places}])"));
     }
 }
 
