@@ -32,8 +32,8 @@ games = 60
 const REFEREE: &str = "$2 </dev/null; $4 </dev/null";
 const BOT: &str = r#"awk -v RS=, -F: '{ sum += $2 } END { printf "%.0f\n", 100 * sum }' tune.json"#;
 const SIZES: &str = "
-    SELECT round(sum(bytes) / 1e6, 1) || ' MB in the store, of which the trials have '
-           || round(sum(bytes) FILTER (WHERE relname IN ('trials', 'log', 'results', 'games')) / 1e6, 1) AS sizes
+    SELECT round(sum(bytes) / 1e6, 1) || ' MB in the store ('
+           || round(sum(bytes) FILTER (WHERE relname IN ('trials', 'log', 'results', 'games')) / 1e6, 1) || ' for trials)'
     FROM pg_class, pg_total_relation_size(oid) bytes
     WHERE relnamespace = 'tunefarm_data'::regnamespace AND relkind = 'r'";
 
@@ -42,7 +42,7 @@ struct Options {
     #[arg(default_values = ["4096", "40960"])]
     parameters: Vec<usize>,
     /// The games to tune for.
-    #[arg(long, default_value = "1000")]
+    #[arg(long, default_value = "400")]
     games: String,
     /// Cargo passes this to every benchmark.
     #[arg(long, hide = true)]
@@ -92,14 +92,17 @@ fn measure(parameters: usize, games: &str) -> Result<()> {
     };
     ensure!(status.success(), "the run ended with {status}");
     let seconds = started.elapsed().as_secs();
-    let sizes = coordinator(folder)
-        .args(["sql", "--json", SIZES])
-        .output()?;
-    let sizes: serde_json::Value = serde_json::from_slice(&sizes.stdout)?;
+    let sizes = coordinator(folder).args(["sql", "--csv", SIZES]).output()?;
+    ensure!(
+        sizes.status.success(),
+        "{}",
+        String::from_utf8_lossy(&sizes.stderr)
+    );
+    let sizes = String::from_utf8(sizes.stdout)?;
     let result = fs::read_to_string(folder.join("result.txt"))?;
     println!(
         "{parameters} parameters: {seconds} s, {megabytes:.0} MB of memory, {}\n  {}",
-        sizes[0]["sizes"].as_str().unwrap_or_default(),
+        sizes.lines().last().unwrap_or_default(),
         result.lines().next().unwrap_or_default()
     );
     Ok(())

@@ -118,9 +118,7 @@ pub async fn build_programs(
         .files()
         .all(|file| request.bundle.paths.contains_key(&file.digest));
     if has_all_files && definition.programs().next().is_some() {
-        for name in unused_parameters(request) {
-            warn!("nothing in the bot uses `{name}`, so tuning it will do nothing");
-        }
+        warn_about_unused(&unused_parameters(request));
         let preflight = Preflight::new(catalog, &cache()?, request.clone(), stop.clone())?;
         let build_and_probe = move || preflight.build().map(|()| preflight.referee_habits());
         let built = tokio::task::spawn_blocking(build_and_probe).await?;
@@ -141,4 +139,14 @@ pub async fn build_programs(
         }
     }
     Ok(())
+}
+
+fn warn_about_unused(names: &[String]) {
+    const MAX_SHOWN: usize = 10;
+    for name in names.iter().take(MAX_SHOWN) {
+        warn!("nothing in the bot uses `{name}`, so tuning it will do nothing");
+    }
+    if names.len() > MAX_SHOWN {
+        warn!("the same holds for {} more", names.len() - MAX_SHOWN);
+    }
 }

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use tunefarm_runner::{MAX_VARIABLES, VALUES_FILE, unique_variable_name, variable_name};
+use tunefarm_runner::{VALUES_FILE, unique_variable_name, variable_name};
 
 use crate::config::{Request, is_library_file};
 use crate::model::Code;
@@ -33,7 +33,7 @@ pub fn unused_parameters(request: &Request) -> Vec<String> {
             names.retain(|name| unused.contains(name));
         }
         // Nobody names that many one by one.
-        Code::Command(_) if names.len() > MAX_VARIABLES => names.clear(),
+        Code::Command(_) if request.definition.is_large() => names.clear(),
         Code::Command(program) if !program.files.is_empty() => {
             remove_mentioned(&mut names, &program.run.join(" "));
             for file in &program.files {

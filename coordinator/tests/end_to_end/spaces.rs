@@ -68,7 +68,7 @@ parameters_file = "list.txt"
 [bot]
 run = "sh bot.sh"
 [tuning]
-games = 200
+games = 120
 [verify]
 games = 8
 "#;
@@ -88,11 +88,12 @@ fn the_vectors_of_a_large_space_are_not_stored_but_can_be_given_again() {
     farm.write("bot.sh", LARGE_BOT);
     farm.write("large.toml", format!("{LARGE}[limits]\nmax_failures = 1"));
     let command = "--experiment large.toml";
-    for games in [10, 60] {
+    for games in [10, 40] {
         let tuning = start(&mut farm.listening(command));
         farm.wait_for_games("large", games);
         let log = tuning.stop(Signal::INT).stderr;
         assert!(!log.contains("optimiser has changed"), "{log}");
+        assert!(!log.contains("nothing in the bot"), "{log}");
     }
     // Each game's stderr has the value that the bot got.
     let played = |phase: &str| {

@@ -1,5 +1,6 @@
 //! What each event of the log does to a run.
 
+use tunefarm_tuning::effects::Finding;
 use tunefarm_tuning::optimizers::PlayedTrial;
 use tunefarm_tuning::space::Vector;
 use tunefarm_tuning::trial::{Measurement, Outcome};
@@ -14,7 +15,8 @@ use crate::schedule::refit::PendingRefit;
 const CHECKPOINTS: u64 = 200;
 const CHECKPOINTS_OF_LARGE_SPACE: u64 = 20;
 /// The effects are stored each time the games have grown by this factor. They are large, so with more
-/// than [`MANY_PARAMETERS`] they are stored only when the games have doubled.
+/// than [`MANY_PARAMETERS`] they are stored only when the games have doubled, and once there are
+/// more games than parameters.
 const EFFECTS_RATIO: f64 = 1.05;
 const MANY_PARAMETERS: usize = 50;
 
@@ -83,12 +85,11 @@ impl Run {
                 self.checkpoint(self.optimizer.recommendation());
             }
             let space = &self.definition.parameters;
-            let ratio = if space.parameters().len() > MANY_PARAMETERS {
-                2.0
-            } else {
-                EFFECTS_RATIO
+            let (ratio, first_games) = match space.parameters().len() {
+                count if count > MANY_PARAMETERS => (2.0, count as u64),
+                _ => (EFFECTS_RATIO, 0),
             };
-            let period = |games: u64| (games as f64).log(ratio).floor();
+            let period = |games: u64| (games.max(first_games) as f64).log(ratio).floor();
             let has_new_period = period(games) > period(games_before);
             if self
                 .state
@@ -190,15 +191,21 @@ impl Run {
         let start = self.definition.parameters.start();
         let mut contributions = self.optimizer.contributions(&start).into_iter();
         let mut curvatures = self.optimizer.curvatures().into_iter();
-        let reports = self
-            .optimizer
-            .effects()
-            .into_iter()
-            .map(|effect| ParameterReport {
-                effect,
-                contribution: contributions.next(),
-                curvature: curvatures.next().flatten(),
-            });
+        let mut effects = self.optimizer.effects();
+        if self.definition.is_large() {
+            // A curve takes most of an effect's space, and these show only noise.
+            for effect in effects
+                .iter_mut()
+                .filter(|it| it.finding == Finding::NoEffect)
+            {
+                effect.curve = Vec::new();
+            }
+        }
+        let reports = effects.into_iter().map(|effect| ParameterReport {
+            effect,
+            contribution: contributions.next(),
+            curvature: curvatures.next().flatten(),
+        });
         self.changes.push(Change::Effects(reports.collect()));
     }
 }
