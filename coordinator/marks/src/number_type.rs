@@ -55,8 +55,8 @@ impl NumberType {
             is_unsigned: words.iter().any(is_unsigned),
             bits: bits_of(syntax, &words).filter(|_| kind == Some(Kind::Int)),
             word: words.pop().unwrap_or_default(),
-            is_inferred: !syntax.is_dynamic()
-                && !(syntax.is_c_family() && site.is_whole && !is_auto),
+            is_inferred: !(syntax.is_dynamic()
+                || syntax.is_c_family() && site.is_whole && !is_auto),
         }
     }
 

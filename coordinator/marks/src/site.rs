@@ -49,7 +49,7 @@ pub fn find_all(
     binding_of: impl Fn(TokenId) -> Option<usize>,
 ) -> Vec<Site> {
     let mut sites = Vec::new();
-    for token in 0..tree.tokens.len() {
+    for (token, &is_fixed) in fixed.iter().enumerate() {
         let text = tree.text(token);
         if !tree.is(token, Class::Number) && !matches!(text, "true" | "false" | "True" | "False") {
             continue;
@@ -60,7 +60,7 @@ pub fn find_all(
         let span = tree.span(tokens.clone());
         sites.extend(
             Literal::parse(syntax, &format!("{sign}{text}"), span).map(|literal| Site {
-                is_fixed: fixed[token] || literal.kind != Kind::Bool && cells::is_key(tree, token),
+                is_fixed: is_fixed || literal.kind != Kind::Bool && cells::is_key(tree, token),
                 binding: binding_of(token),
                 cell: None,
                 is_whole: false,

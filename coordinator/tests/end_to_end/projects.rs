@@ -134,6 +134,10 @@ fn packed_copies_older_versions_and_tests_are_no_part_of_a_bot() {
     farm.write("java/Player.java", main);
     farm.write("java/Game.java", game);
     farm.write("java/Packed.java", format!("{main}{game}"));
+    farm.write(
+        "java/Game_test.java",
+        "class Checks { int a = 1; // tune\n}",
+    );
     farm.write("java/old/Bronze.java", main.replace("Player", "Bronze"));
     farm.write(
         "java/tests/GameTest.java",
@@ -258,7 +262,13 @@ mod toolchains {
     fn a_cmake_project_is_built_by_cmake() {
         let farm = Farm::new();
         let manifest = "cmake_minimum_required(VERSION 3.10)\nproject(Duel CXX)\n\
-            add_executable(${PROJECT_NAME} src/main.cpp)\ninclude_directories(include)";
+            add_executable(${PROJECT_NAME} src/main.cpp)\ninclude_directories(include)\n\
+            add_subdirectory(tests)";
+        farm.write(
+            "duel/tests/CMakeLists.txt",
+            "add_executable(checks main.cpp)",
+        );
+        farm.write("duel/tests/main.cpp", "int main() {}");
         farm.write("duel/CMakeLists.txt", manifest);
         farm.write(
             "duel/src/main.cpp",

@@ -85,17 +85,27 @@ impl Project {
         let mut project = Self::new(folder, name.into(), &main)?;
         let syntax =
             SourceText::read(&folder.join(&main), project.main.clone().try_into()?)?.syntax()?;
-        let is_source = |path: &&PathBuf| syntax.of_other_file(path).is_some() && **path != main;
+        let is_source = |path: &&PathBuf| {
+            syntax.of_other_file(path).is_some() && !is_skipped(path) && **path != main
+        };
         let mut sources: BTreeSet<PathBuf> = all.iter().filter(is_source).cloned().collect();
         let manifests = all.iter().filter(|path| builds::is_manifest(syntax, path));
         // A manifest may name any of the sources.
         if manifests.clone().next().is_none() {
             remove_other_programs(folder, &main, &mut sources);
         }
+        // CMake refuses a project that lacks a test which it names.
+        let cmake_files = manifests.clone().filter(|_| syntax.is_c_family());
+        let cmake_text: String = cmake_files.map(|it| read_text(&folder.join(it))).collect();
+        let is_named_test = |path: &&PathBuf| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            is_skipped(path) && name.to_lowercase().contains("test") && cmake_text.contains(&*name)
+        };
         let is_code = |path: &PathBuf| *path == main || sources.contains(path);
         let needed = sources
             .iter()
             .chain(manifests)
+            .chain(all.iter().filter(is_named_test))
             .map(|path| listed_as(path, &all, is_code));
         project.files = texts(&needed.collect())?;
         builds::set_commands(&mut project, syntax, &sources)?;
@@ -171,7 +181,7 @@ fn is_skipped(path: &Path) -> bool {
         || SKIPPED_FOLDERS.contains(&&*name) && !path.ends_with("src/bin")
 }
 
-/// Relative to `folder`. A skipped folder is listed, but not what is in it.
+/// Relative to `folder`. A skipped folder is listed, but not what is in it. A skipped file is listed too.
 fn files_in(folder: &Path) -> Vec<PathBuf> {
     let root = folder.join(".");
     let is_open =
@@ -182,7 +192,7 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
         .filter_entry(is_open)
         .flatten();
     let listed = entries
-        .filter(|entry| entry.depth() > 0 && (entry.path().is_file() != is_skipped(entry.path())));
+        .filter(|entry| entry.depth() > 0 && (entry.path().is_file() || is_skipped(entry.path())));
     listed
         .filter_map(|entry| Some(entry.path().strip_prefix(&root).ok()?.to_owned()))
         .collect()
@@ -201,7 +211,7 @@ pub fn has_main(path: &Path) -> bool {
 fn find_main(folder: &Path, all: &[PathBuf]) -> Result<PathBuf, BadInput> {
     let sources: Vec<&PathBuf> = all
         .iter()
-        .filter(|path| Syntax::of(path).is_some())
+        .filter(|path| Syntax::of(path).is_some() && !is_skipped(path))
         .collect();
     let has_usual_name = |path: &&PathBuf| {
         let stem = path.file_stem().unwrap_or_default();
