@@ -33,7 +33,7 @@ pub struct Options {
     /// Show the changes, and write nothing
     #[arg(long)]
     dry_run: bool,
-    /// Write the values even if verification measured no gain
+    /// Write the tuned values even if verification measured no gain
     #[arg(long)]
     force: bool,
 }
@@ -43,7 +43,11 @@ pub async fn run(catalog: &Catalog, options: &Options, address: &Address) -> Res
     let name = stored_name(catalog, &client, &options.name).await?;
     let summary = client.summary(&name).await?;
     let stored = client.stored_experiment(&name).await?;
-    let stored = stored.context("the experiment is no longer in the database")?;
+    let mut stored = stored.context("the experiment is no longer in the database")?;
+    if options.force && summary.attempts.last().is_some_and(|last| last.elo <= 0.0) {
+        // Without a gain, the values to use are the start values.
+        stored.values = stored.recommended.clone();
+    }
     let bot = stored.bot_with(&stored.values);
     let (Code::Source(_, tuned_source), None) = (&bot.code, &summary.status.rival) else {
         let error = BadInput::new(format!("`{}` did not tune a source", stored.request.name));

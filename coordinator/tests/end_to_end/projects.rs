@@ -70,6 +70,15 @@ fn an_unmarked_bot_of_several_files_goes_from_suggest_to_apply() {
 
     // The relative ranges have moved with the literals, but that is no new revision.
     assert_eq!(tune("--verify-games 62")["verifications"][1]["games"], 62);
+    farm.sql("UPDATE tunefarm_data.attempts SET elo = -30, verdict = 'worse'");
+    farm.write(
+        "bot/lib/eval.h",
+        header.replace("{8, 10};", "{8, 10};  // tune"),
+    );
+    farm.run("apply main").fails(2, "pass --force");
+    farm.run("apply main --force").ok();
+    assert!(farm.read("bot/lib/eval.h").contains(&table));
+    farm.sql("UPDATE tunefarm_data.attempts SET elo = 30");
     farm.write(
         "bot/lib/eval.h",
         header.replace("{8, 10};", "{1, 10};  // tune"),
