@@ -56,8 +56,21 @@ pub fn unpacked_length(moves: &str) -> Option<usize> {
     if indexes.len() % digits != 0 || !different_lines.ends_with('\n') {
         return None;
     }
-    let lines = different_lines.split_inclusive('\n');
-    let lengths: Vec<usize> = lines.map(str::len).collect();
+    // The lines are short, so a plain loop finds their ends faster than a search does.
+    let mut lengths: Vec<usize> = Vec::with_capacity(BASE);
+    let mut length = 0;
+    for byte in different_lines.bytes() {
+        length += 1;
+        if byte == b'\n' {
+            lengths.push(std::mem::take(&mut length));
+        }
+    }
+    // The coordinator checks every game, and most have one digit.
+    if digits == 1 {
+        let lengths = &lengths[..lengths.len().min(BASE)];
+        let length_of = |digit: u8| lengths.get(usize::from(digit.wrapping_sub(FIRST_DIGIT)));
+        return indexes.bytes().map(length_of).sum();
+    }
     let length_of = |index: &[u8]| {
         let index = index.iter().rev().try_fold(0, |high, character| {
             let digit = usize::from(character.wrapping_sub(FIRST_DIGIT));

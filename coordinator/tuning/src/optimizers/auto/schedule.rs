@@ -10,6 +10,8 @@ pub const TYPICAL_DISPERSION: f64 = 0.9;
 const INITIAL_CURVATURE_FACTOR: f64 = 0.5;
 /// The same after the range check has narrowed the steps.
 const NARROWED_CURVATURE_FACTOR: f64 = 4.0;
+/// The largest width stays as it is after this many games. Still narrower steps would tell too little.
+const NARROWING_GAMES: u64 = 10_000;
 
 /// Falls from 1 to 0 as the model depends more on games and less on its priors.
 pub fn prior_weight(games: u64) -> f64 {
@@ -28,6 +30,7 @@ pub fn target_cost(parameters: usize, games: u64) -> f64 {
 /// Real parameters interact, so many wide perturbations at once favour a robust vector over the
 /// best one. That bias matters more as the noise averages out.
 pub fn max_width(games: u64) -> f64 {
+    let games = games.min(NARROWING_GAMES);
     0.21 * libm::pow(1.0 + games as f64 / 1000.0, -0.2)
 }
 
