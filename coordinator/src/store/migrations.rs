@@ -30,7 +30,7 @@ const MIGRATIONS: &[MigrationFile] = &[
         sql: include_str!("../../../migrations/0005_budgets.sql"),
     },
     MigrationFile {
-        description: "large spaces",
+        description: "large_spaces",
         sql: include_str!("../../../migrations/0006_large_spaces.sql"),
     },
 ];

@@ -67,7 +67,8 @@ fn tune(
 #[test]
 fn a_vector_is_changed_only_if_it_breaks_the_constraint_and_then_keeps_it() {
     let space = mixed_space();
-    let cases: [(&str, fn(&[f64]) -> bool); 9] = [
+    type Holds = fn(&[f64]) -> bool;
+    let cases: [(&str, Holds); 9] = [
         ("low <= high", |x| x[0] <= x[1]),
         ("HIGH>low", |x| (x[1] as f32) > (x[0] as f32)),
         ("W[0] < W[1]", |x| x[2] < x[3]),
