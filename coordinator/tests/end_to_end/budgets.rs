@@ -59,18 +59,18 @@ fn a_ladder_moves_towards_the_long_turns_best_value_and_says_that_it_depends_on_
     }
     let aim = farm.count("SELECT value FROM best_parameters WHERE gain_low > 0");
     // The first rung's best aim is 12. A game with no luck allows only steps of 1, so 42 is too far.
-    assert!((15..=42).contains(&aim), "{text}");
+    assert!((16..=42).contains(&aim), "{text}");
 
-    // On the shortest turns the start value is the better one.
-    let flags = "--experiment aim.toml --verify-turn-ms 1 --verify-games 60 --json";
+    // On still shorter turns the start value is the better one.
+    let flags = "--experiment aim.toml --verify-turn-ms 0.5 --verify-games 60 --json";
     let result = run(&mut farm.listening(flags)).json();
     assert_eq!(
         (result["verdict"].as_str(), result["turn_ms"].as_f64()),
-        (Some("worse"), Some(1.0))
+        (Some("worse"), Some(0.5))
     );
     assert_eq!(
         farm.sql("SELECT turn_ms || ' ' || tune_games FROM verifications ORDER BY attempt"),
-        ["16 560", "1 560"]
+        ["16 560", "0.5 560"]
     );
 
     farm.run("submit aim.toml --name next --from aim").ok();
