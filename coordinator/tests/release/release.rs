@@ -153,6 +153,11 @@ fn differences(path: &str, expected: &Value, actual: &Value) -> Vec<String> {
             ..expected.len())
             .flat_map(|i| differences(&format!("{path}/{i}"), &expected[i], &actual[i]))
             .collect(),
+        (Value::String(expected), Value::String(actual))
+            if path.ends_with("/setup") && without_builds(expected) == without_builds(actual) =>
+        {
+            Vec::new()
+        }
         _ if expected == actual || is_close_enough(path, expected, actual) => Vec::new(),
         _ => vec![format!(
             "{path} was {:.200} and is {:.200}",
@@ -160,6 +165,14 @@ fn differences(path: &str, expected: &Value, actual: &Value) -> Vec<String> {
             actual.to_string()
         )],
     }
+}
+
+/// A worker's setup without the hash and the size of each marked source. The worker gets the build for
+/// tuning, whose generated code is not promised.
+fn without_builds(setup: &str) -> String {
+    let file =
+        regex::Regex::new(r#"(path:"(?:marked|source)\.py"),sha256:"(?:[^"\\]|\\.)*",bytes:\d+"#);
+    file.unwrap().replace_all(setup, "$1").into_owned()
 }
 
 fn is_close_enough(path: &str, expected: &Value, actual: &Value) -> bool {
