@@ -11,7 +11,7 @@ use tunefarm_tuning::trial::{Measurement, Outcome};
 
 /// The name of each optimiser, its version, and the digest of that version.
 const DIGESTS: [(&str, u32, &str); 3] = [
-    ("auto", 3, "a1cfe288e0072a6a"),
+    ("auto", 4, "ee35e6232c5a374f"),
     ("spsa", 1, "86aa5babdd8c7dae"),
     ("cma", 2, "59002bd8531a580d"),
 ];

@@ -26,13 +26,14 @@ fn mean(seeds: u64, of_seed: impl FnMut(u64) -> f64) -> f64 {
 fn early_noise_rarely_moves_a_flat_parameter_near_its_bound() {
     let space = space(vec![Parameter::new("x", 0.5, 0.0, 1.0); 10]);
     let elo = |x: &[f64]| x[..4].iter().map(|x| -400.0 * (x - 0.75).powi(2)).sum();
-    let near_bounds = (1..=40).flat_map(|seed| {
+    let near_bounds = (1..=120).flat_map(|seed| {
         let best = tune(find("auto").unwrap(), &space, elo, seed, 1200).recommendation();
         assert!(elo(&best.0) > -100.0, "{best:?}");
         best.0.into_iter().skip(4).filter(|x| (x - 0.5).abs() > 0.3)
     });
     let near_bounds = near_bounds.count();
-    assert!(near_bounds <= 30, "{near_bounds} of 240");
+    // Without the damping of the first steps, it would be about 210.
+    assert!(near_bounds <= 90, "{near_bounds} of 720");
 }
 
 #[test]

@@ -14,7 +14,7 @@ use crate::optimizers::scores::Blend;
 
 /// A pairing has full weight if the step to it from the centre costs at most this many
 /// perturbations.
-const FULL_WEIGHT_RADIUS: f64 = 10.0;
+const FULL_WEIGHT_RADIUS: f64 = 4.0;
 /// For that radius, a perturbation costs at least this share of its target. Otherwise, on a very
 /// flat bot, the games around the previous centre would be ignored and the centre would oscillate.
 const MIN_COST_SHARE: f64 = 0.4;

@@ -161,7 +161,7 @@ impl Auto {
 }
 
 impl NumericOptimizer for Auto {
-    const VERSION: u32 = 3;
+    const VERSION: u32 = 4;
 
     fn new(task: &Task) -> Self {
         Self::initial(task, RangeCheck::default())

@@ -19,7 +19,8 @@ const KNOWN_LOG_STD_DEV: f64 = 0.9;
 /// share of it.
 const SHRINKAGE_TARGET: f64 = 0.23;
 /// The possible scales of a trend, each with its prior probability.
-const TREND_SCALES: [(f64, f64); 4] = [(0.005, 0.7), (0.05, 0.1), (0.4, 0.1), (3.0, 0.1)];
+const TREND_SCALES: [(f64, f64); 4] = [(0.005, 0.7), (0.2, 0.1), (1.6, 0.1), (12.0, 0.1)];
+const INITIAL_TREND_SCALE: f64 = 0.05;
 const TYPICAL_SKEW_SCALE: f64 = 0.12;
 const TUNED_SLOPE_SHARE: f64 = 0.05;
 const SHARPNESS_VARIANCE: f64 = 0.5;
@@ -77,7 +78,7 @@ impl Priors {
         };
         Self {
             curvatures: known_curvatures.iter().map(initial).collect(),
-            trend_scales: vec![TREND_SCALES[1].0; parameters],
+            trend_scales: vec![INITIAL_TREND_SCALE; parameters],
             expected_curvature,
             typical_log_curvature: libm::log(expected_curvature),
             slope_scale: typical_slope_scale(parameters),

@@ -7,8 +7,11 @@ pub const TYPICAL_DISPERSION: f64 = 0.9;
 /// The first widths are chosen as if curvatures were this many times those expected. If one parameter
 /// has a cliff, wider first steps let it decide most games, and the others move at random.
 const INITIAL_CURVATURE_FACTOR: f64 = 4.0;
-/// The largest width stays as it is after this many games. Still narrower steps would tell too little.
-const NARROWING_GAMES: u64 = 10_000;
+/// The limit of a width before any game, and after very many.
+const FIRST_MAX_WIDTH: f64 = 0.16;
+const LAST_MAX_WIDTH: f64 = 0.26;
+/// After this many games, the limit is halfway between those two.
+const WIDENING_GAMES: f64 = 7000.0;
 
 /// Falls from 1 to 0 as the model depends more on games and less on its priors.
 pub fn prior_weight(games: u64) -> f64 {
@@ -25,10 +28,11 @@ pub fn target_cost(parameters: usize, games: u64) -> f64 {
 /// The largest width of a parameter as a share of its range, even if it seems to have no effect.
 ///
 /// Real parameters interact, so many wide perturbations at once favour a robust vector over the
-/// best one. That bias matters more as the noise averages out.
+/// best one. So the limit is low until the curvatures are measured. Then [`target_cost`] keeps the steep
+/// parameters narrow, and the flat ones may have the wide steps that they need.
 pub fn max_width(games: u64) -> f64 {
-    let games = games.min(NARROWING_GAMES);
-    0.21 * libm::pow(1.0 + games as f64 / 1000.0, -0.2)
+    let share_left = 1.0 / (1.0 + square(games as f64 / WIDENING_GAMES));
+    LAST_MAX_WIDTH + share_left * (FIRST_MAX_WIDTH - LAST_MAX_WIDTH)
 }
 
 /// The width that costs about `cost` Elo, smoothly limited to `max_width`.
