@@ -7,6 +7,8 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
+use crate::effects::{Contribution, Importance};
+use crate::math::square;
 use crate::optimizers::Optimizer;
 use crate::space::{Space, Vector};
 
@@ -61,10 +63,15 @@ impl Convergence {
             return false;
         }
         self.next_check = (games as f64 * ratio) as u64;
-        let gain = |from: &Vector| -> f64 {
-            let contributions = optimizer.contributions(from);
-            contributions.iter().map(|it| it.elo).sum()
+        // A parameter without an effect follows the noise, so each of its moves looks like a gain.
+        // The longer an effect stays undetected, the likelier it is that there is none.
+        let undetected_weight = square(Self::min_games(parameters) as f64 / games as f64).min(1.0);
+        let weighted = |it: &Contribution| match it.importance {
+            Importance::Matters => it.elo,
+            Importance::Negligible | Importance::Unknown => undetected_weight * it.elo,
         };
+        let gain =
+            |from: &Vector| -> f64 { optimizer.contributions(from).iter().map(weighted).sum() };
         self.recommendations.push_back(optimizer.recommendation());
         if self.recommendations.len() > CHECKS_PER_DOUBLING {
             let earlier = self.recommendations.pop_front();

@@ -3,6 +3,7 @@
 mod auto;
 mod cma;
 mod constraints;
+mod convergence;
 mod effects;
 mod kinds;
 mod restart;
