@@ -11,7 +11,7 @@ use tunefarm_tuning::trial::{Measurement, Outcome};
 
 /// The name of each optimiser, its version, and the digest of that version.
 const DIGESTS: [(&str, u32, &str); 3] = [
-    ("auto", 4, "ee35e6232c5a374f"),
+    ("auto", 4, "efaf79cbabad5523"),
     ("spsa", 1, "86aa5babdd8c7dae"),
     ("cma", 2, "59002bd8531a580d"),
 ];

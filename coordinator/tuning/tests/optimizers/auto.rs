@@ -37,6 +37,16 @@ fn early_noise_rarely_moves_a_flat_parameter_near_its_bound() {
 }
 
 #[test]
+fn a_clear_slope_is_followed_to_a_distant_bound_soon() {
+    let space = space(vec![Parameter::new("x", 0.2, 0.0, 1.0); 2]);
+    let reached = mean(20, |seed| {
+        let optimizer = tune(find("auto").unwrap(), &space, |x| 400.0 * x[0], seed, 1000);
+        optimizer.recommendation().0[0]
+    });
+    assert!(reached > 0.9, "{reached}");
+}
+
+#[test]
 fn ranges_that_are_far_too_wide_are_found_when_results_arrive_at_once() {
     // Every weak vector is equally weak, so a centre that has left the peak cannot find it again.
     let elo =

@@ -35,6 +35,8 @@ pub struct Posterior {
     pub priors: Vec<Gaussian>,
     /// The posterior of each coefficient.
     pub marginals: Vec<Gaussian>,
+    /// The precision with which the games measure each slope, where they were played.
+    pub slope_precisions: Vec<f64>,
 }
 
 impl Posterior {
@@ -63,8 +65,10 @@ impl Posterior {
             })
         };
         let marginals = (0..priors.len()).map(marginal).collect::<Option<_>>()?;
+        let slopes = equations.layout.slopes();
         Some(Self {
             layout: equations.layout,
+            slope_precisions: slopes.map(|k| equations.gram[(k, k)]).collect(),
             priors,
             marginals,
         })

@@ -9,8 +9,11 @@ use super::schedule::prior_weight;
 use crate::math::square;
 use crate::space::Space;
 
-/// The largest step from the centroid, in widths.
-const MAX_STEP: f64 = 1.4;
+/// The largest step from the centroid, in widths, if the slope is in doubt and if it is very clear.
+/// The centroid moves slowly, so the first limit alone would delay the way to a distant best value.
+const MAX_STEP: [f64; 2] = [1.4, 2.8];
+/// Between those two, the limit is this many widths for each standard error in the slope.
+const STEP_PER_ERROR: f64 = 0.45;
 /// This is added to each curvature in the first steps. Without it, noise can move a parameter that
 /// seems flat to its bound, where a real bot may suddenly be much weaker.
 const INITIAL_DAMPING: f64 = 90.0;
@@ -25,6 +28,8 @@ pub struct Surface<'a> {
     curvatures: &'a [Curvature],
     /// The gradient at the centroid, in Elo per width.
     gradient: Vec<f64>,
+    /// How far each parameter may be from the centroid, in widths.
+    max_steps: Vec<f64>,
     /// Each parameter's skew, relative to the cost of its width.
     skews: Vec<f64>,
     /// A positive definite matrix with about 1 on its diagonal.
@@ -53,7 +58,12 @@ impl<'a> Surface<'a> {
             gradient[i] -= 2.0 * coupling.mean * moved[j];
             gradient[j] -= 2.0 * coupling.mean * moved[i];
         }
+        let max_step = |(slope, precision): (&f64, &f64)| {
+            (STEP_PER_ERROR * slope.abs() * precision.sqrt()).clamp(MAX_STEP[0], MAX_STEP[1])
+        };
+        let slopes = gradient.iter().zip(&posterior.slope_precisions);
         Some(Self {
+            max_steps: slopes.map(max_step).collect(),
             centroid,
             widths,
             curvatures: &priors.curvatures,
@@ -120,7 +130,7 @@ impl<'a> Surface<'a> {
             let half_slope = self.gradient[i] / 2.0 - cross_terms;
             let skew_factor = (1.0 - half_slope.signum() * self.skews[i] / 2.0).clamp(1.0, 2.0);
             let denominator = curvature(i, i) * skew_factor + self.damping * square(self.widths[i]);
-            let step = (half_slope / denominator).clamp(-MAX_STEP, MAX_STEP);
+            let step = (half_slope / denominator).clamp(-self.max_steps[i], self.max_steps[i]);
             point[i] = project(i, self.centroid[i] + self.widths[i] * step);
         }
     }
