@@ -57,9 +57,9 @@ fn a_ladder_moves_towards_the_long_turns_best_value_and_says_that_it_depends_on_
     ] {
         assert!(page.contains(part), "{part}");
     }
-    let aim = farm.count("SELECT value FROM best_parameters WHERE gain_low > 0");
-    // The first rung's best aim is 12. A game with no luck allows only steps of 1, so 42 is too far.
-    assert!((16..=42).contains(&aim), "{text}");
+    let aim = farm.count("SELECT value FROM best_parameters WHERE gain > 0");
+    // The first rung's best aim is 12. A game with no luck allows only small steps, so 42 is too far.
+    assert!((20..=42).contains(&aim), "{text}");
 
     // On still shorter turns the start value is the better one.
     let flags = "--experiment aim.toml --verify-turn-ms 0.5 --verify-games 60 --json";

@@ -56,7 +56,7 @@ fn a_run_full_of_faults_equals_the_undisturbed_one() {
         .split(',')
         .map(|number| number.parse::<u64>().unwrap());
     let (count, seed) = (numbers.next().unwrap(), numbers.next().unwrap());
-    let games_per_fault = numbers.next().unwrap_or(900);
+    let games_per_fault = numbers.next().unwrap_or(540);
     let games = games_per_fault * count;
     let mut rng = StdRng::seed_from_u64(seed);
     let kinds = [

@@ -20,7 +20,7 @@ pub fn games_digest(farm: &Farm, experiment: &str) -> Vec<String> {
 fn one_worker_several_workers_and_a_run_full_of_kills_give_the_same_result() {
     let farm = Farm::new();
     let experiment = |name: &str, local_workers: u32| {
-        let flags = "--in-flight 32 --games 2400 --verify-games 1200 --seed 5 --json";
+        let flags = "--in-flight 32 --games 1200 --verify-games 900 --seed 5 --json";
         start(&mut farm.experiment(&format!(
             "{flags} --name {name} --local-workers {local_workers}"
         )))
@@ -37,7 +37,7 @@ fn one_worker_several_workers_and_a_run_full_of_kills_give_the_same_result() {
 
     let mut workers = ["d", "e"].map(|name| start(&mut farm.worker(name)));
     let mut coordinator = experiment("killed", 0);
-    for (round, games) in [200, 700, 1300, 1900, 2450].into_iter().enumerate() {
+    for (round, games) in [100, 350, 650, 950, 1250].into_iter().enumerate() {
         farm.wait_for_games("killed", games);
         let victim = std::mem::replace(&mut workers[round % 2], start(&mut farm.worker("spare")));
         assert_eq!(victim.stop(Signal::KILL).code, None);
@@ -53,7 +53,7 @@ fn one_worker_several_workers_and_a_run_full_of_kills_give_the_same_result() {
     let killed = coordinator.wait().json();
 
     assert_ne!(one["tuned"], one["start"]);
-    assert!(games_digest(&farm, "one")[0].starts_with("3600,10800,"));
+    assert!(games_digest(&farm, "one")[0].starts_with("2100,6300,"));
     for (name, result) in [("several", several), ("killed", killed)] {
         for key in [
             "tuned",

@@ -12,7 +12,7 @@ game = "tron"
 [bot]
 builtin = "tron-alphabeta"
 [parameters]
-rival_distance = { start = 35, min = -20, max = 40 }
+rival_distance = { start = 35, min = -40, max = 40 }
 endgame = { type = "bool" }
 [opponents]
 holdout = ["tron-floodfill"]
