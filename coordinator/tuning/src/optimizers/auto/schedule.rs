@@ -13,9 +13,14 @@ const LAST_MAX_WIDTH: f64 = 0.26;
 /// After this many games, the limit is halfway between those two.
 const WIDENING_GAMES: f64 = 7000.0;
 
+/// Falls from 1 towards 0 as games are played, and is a half at `halfway_games`.
+fn decay(games: u64, halfway_games: f64) -> f64 {
+    1.0 / (1.0 + square(games as f64 / halfway_games))
+}
+
 /// Falls from 1 to 0 as the model depends more on games and less on its priors.
 pub fn prior_weight(games: u64) -> f64 {
-    1.0 / (1.0 + square(games as f64 / 2500.0))
+    decay(games, 2500.0)
 }
 
 /// The Elo that each parameter's perturbation should cost. If a peak does not have the model's
@@ -31,8 +36,7 @@ pub fn target_cost(parameters: usize, games: u64) -> f64 {
 /// best one. So the limit is low until the curvatures are measured. Then [`target_cost`] keeps the steep
 /// parameters narrow, and the flat ones may have the wide steps that they need.
 pub fn max_width(games: u64) -> f64 {
-    let share_left = 1.0 / (1.0 + square(games as f64 / WIDENING_GAMES));
-    LAST_MAX_WIDTH + share_left * (FIRST_MAX_WIDTH - LAST_MAX_WIDTH)
+    LAST_MAX_WIDTH + decay(games, WIDENING_GAMES) * (FIRST_MAX_WIDTH - LAST_MAX_WIDTH)
 }
 
 /// The width that costs about `cost` Elo, smoothly limited to `max_width`.
